@@ -1,0 +1,77 @@
+"""What every benchmark shares: timing a process, a venv per peer, and printing a table."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+OLOPROOF = Path(sys.executable).with_name("oloproof")
+PEERS = ROOT / "build" / "peers"
+
+
+@dataclass(frozen=True)
+class Table:
+    """One measurement: its title, how it was made, and its rows."""
+
+    title: str
+    method: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def markdown(self) -> str:
+        lines = [self.columns, ["---"] * len(self.columns), *self.rows]
+        grid = "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+        return f"### {self.title}\n\n{self.method}\n\n{grid}\n"
+
+
+class Cost(NamedTuple):
+    """What a whole process took, start-up included."""
+
+    seconds: float
+    peak_mb: float
+
+
+def timed_process(
+    command: Sequence[str | Path],
+    cwd: Path,
+    exits: Sequence[int] = (0,),
+    env: Mapping[str, str] | None = None,
+) -> Cost:
+    """Run a command to its end. An exit code outside `exits` is an error, not a fast result."""
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            command, cwd=cwd, env={**os.environ, **(env or {})}, stdout=output, stderr=output
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode not in exits:
+            output.seek(0)
+            raise RuntimeError(f"{command} exited {process.returncode}: {output.read()[-2000:]!r}")
+    return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def peer_venv(name: str, *requirements: str) -> Path:
+    """Install a peer in a venv of its own, once, and return that venv's `bin` folder."""
+    venv = PEERS / name
+    if not (venv / "ready").exists():
+        uv = [sys.executable, "-m", "uv", "--quiet", "--no-config"]
+        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, venv], check=True)
+        install = ["pip", "install", "--compile-bytecode", "--python", str(venv), *requirements]
+        subprocess.run([*uv, *install], check=True, cwd=tempfile.gettempdir())
+        (venv / "ready").touch()
+    return venv / "bin"
+
+
+def report(measure: Callable[[bool], list[Table]]) -> None:
+    """Print one module's tables. `--quick` asks for small sizes, to try the script out."""
+    for table in measure("--quick" in sys.argv):
+        print(table.markdown())
