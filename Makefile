@@ -1,0 +1,63 @@
+# Each target sets up what it needs, given only Python and make.
+# For another Python, give it an environment of its own:
+#   make test PYTHON=python3.14 VENV=build/py314
+PYTHON ?= python3
+VENV ?= .venv
+
+BIN := $(abspath $(VENV))/bin
+INSTALL := "$(BIN)/uv" pip install --quiet --compile-bytecode --python "$(BIN)/python"
+PLAIN := core runner evaluators/basic $(wildcard methods/* sinks/*)
+PACKAGES := $(PLAIN) evaluators/llm web $(wildcard adapters/*)
+
+.PHONY: help demo dev lint test test-installs bench docs dist
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /make \1:/p' Makefile | awk -F: '{printf "%-20s%s\n", $$1, $$2}'
+
+demo: $(VENV)/.plain ## Ask whether the example's rise in score is real
+	@rm -rf build/demo
+	"$(BIN)/oloproof" init --example second-opinion build/demo
+	@# Exit 3 is the example's answer: the evidence does not establish the rise.
+	cd build/demo && "$(BIN)/oloproof" scores import before.csv after.csv --policy release.yaml; \
+		test $$? -eq 3
+
+dev: $(VENV)/.dev ## Install every package, editable, with the development tools
+
+lint: dev ## Check style, types and who imports whom
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-logo
+
+test: lint ## Run those checks and the tests
+	"$(BIN)/pytest" -n 2 --dist worksteal -m "not slow_install"
+
+test-installs: dev ## Try every way to install, with pip and with uv
+	"$(BIN)/pytest" -n 2 tests/packaging
+
+bench: dev ## Measure Oloproof beside its peers, and write docs/benchmarks.md
+	"$(BIN)/python" -m benchmarks
+
+docs: dev ## Build the manual into site/
+	$(INSTALL) --group docs
+	"$(BIN)/mkdocs" build --strict
+
+dist: $(VENV)/.uv ## Build every package's wheel into dist/
+	rm -rf dist
+	for package in . $(PACKAGES); do \
+		OLOPROOF_RELEASE=1 "$(BIN)/uv" build --quiet --python "$(BIN)/python" \
+			--wheel --out-dir dist $$package || exit; \
+	done
+
+$(VENV)/.uv:
+	"$(PYTHON)" -m venv "$(VENV)"
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check uv
+	@touch $@
+
+$(VENV)/.plain: $(VENV)/.uv $(PLAIN:%=%/pyproject.toml)
+	$(INSTALL) $(PLAIN:%=-e %)
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.uv pyproject.toml $(PACKAGES:%=%/pyproject.toml)
+	$(INSTALL) --group dev $(PACKAGES:%=-e %) -e "runner[dask]"
+	@touch $@
