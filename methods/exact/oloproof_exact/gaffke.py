@@ -7,7 +7,7 @@ import numpy as np
 from oloproof import Sample
 from oloproof_exact.dirichlet import Floats, quantile
 
-# Larger than the quantile's numerical error, so that the bound errs outward.
+# A share of the scale larger than the quantile's numerical error, so that the bound errs outward.
 OUTWARD = 1e-10
 BINS = 512
 
@@ -33,7 +33,7 @@ def lower_bound(sample: Sample, alpha: float) -> float:
         values, counts = condense(values, counts)
 
     share = quantile(np.concatenate(([0.0], values)), np.concatenate(([1.0], counts)), alpha)
-    bound = (bottom + span * share * (1 - OUTWARD)) * unit
+    bound = (bottom + span * (share - OUTWARD)) * unit
     return max(sample.low, math.nextafter(bound, -math.inf))
 
 
@@ -41,7 +41,7 @@ def condense(values: Floats, counts: Floats) -> tuple[Floats, Floats]:
     """Replace each bin of close values by two, with the same count, mean and variance.
 
     Bins are both narrow and thinly filled, so the lost third moments move the bound by less than
-    1e-8 of the scale. Keeping each bin's least value skews it downward, which is the safe way.
+    OUTWARD. Keeping each bin's least value skews it downward, which is the safe way.
     """
     by_width = np.searchsorted(values, np.linspace(values[0], values[-1], BINS))
     by_rank = np.arange(BINS) * len(values) // BINS
