@@ -1,7 +1,9 @@
 """The errors that reach users as a message and an exit code, never as a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+
+FAULTS_SHOWN = 10
 
 
 class OloproofError(Exception):
@@ -43,3 +45,11 @@ def suggest(name: str, valid: Iterable[str], most: int = 12) -> str:
         return f"Did you mean {quoted(nearest[0])}?"
     listed = ", ".join(map(quoted, choices[:most])) + (", …" if len(choices) > most else "")
     return f"Choose from {listed}." if choices else "There are none to choose from."
+
+
+def fault_list(faults: Sequence[str], total: int) -> str:
+    """Put the first ten faults on a line each, and count the rest."""
+    shown = list(faults[:FAULTS_SHOWN])
+    if rest := total - len(shown):
+        shown.append(f"… and {rest:,} more {'fault' if rest == 1 else 'faults'}.")
+    return "\n".join(shown)

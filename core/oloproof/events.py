@@ -76,4 +76,27 @@ class Progress:
     unit: str = "cases"
 
 
-Event = Score | Attempt | Criterion | Repeats | PositionalIds | Note | Progress
+@dataclass(frozen=True)
+class Look:
+    """Where early stopping ended: under which policy, on what share of α, with what left unrun."""
+
+    policy: str
+    share: float
+    cases_left: int
+
+
+@dataclass(frozen=True)
+class Execution:
+    """How a run that was executed, not imported, came about.
+
+    `measured` names the criteria that involve no judge, and `retried` counts the cases whose
+    failure was replaced by a later try.
+    """
+
+    name: str | None = None
+    measured: tuple[str, ...] = ()
+    retried: int = 0
+    look: Look | None = None
+
+
+Event = Score | Attempt | Criterion | Repeats | PositionalIds | Note | Progress | Execution

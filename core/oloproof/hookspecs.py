@@ -153,5 +153,5 @@ def oloproof_sinks() -> Iterable[Sink]:
 
 @hookspec
 def oloproof_commands() -> Iterable[Command]:
-    """Return the commands this plugin offers. Called for help, and for a name not built in."""
+    """Return the commands this plugin offers. Called once, as the command line starts."""
     raise NotImplementedError

@@ -1,0 +1,1 @@
+"""The scores table: its sources, checks and identity."""

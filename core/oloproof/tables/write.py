@@ -1,0 +1,21 @@
+"""Writes a table so that a spreadsheet shows its text as text."""
+
+from pathlib import Path
+
+import polars as pl
+
+from oloproof.files import written_whole
+
+
+def write_table(frame: pl.DataFrame, path: Path, *, overwrite: bool = True) -> None:
+    """Write JSON Lines if the name ends in `.jsonl` or `.ndjson`, else CSV."""
+    with written_whole(path, overwrite=overwrite) as aside, aside.open("wb") as stream:
+        if path.suffix.lower() in (".jsonl", ".ndjson"):
+            frame.write_ndjson(stream)
+            return
+        # A leading tab stops a formula, and reading trims it off again.
+        guarded = frame.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@])", "\t$1"))
+        # A spreadsheet may also split at tabs and semicolons, unless they are within quotes.
+        splits = guarded.select(pl.any_horizontal(False, pl.col(pl.String).str.contains("[\t;]")))
+        is_split = splits.to_series().any()
+        guarded.write_csv(stream, quote_style="non_numeric" if is_split else "necessary")
