@@ -1,0 +1,116 @@
+"""Loads a project's own modules apart from all others, and knows which files they consist of.
+
+Two candidates may each have a `checks.py`, and one process may run a project again after an edit.
+So each load gets a package of its own, compiled from source, in which `import helper` is sent to
+the project's `helper`.
+"""
+
+import ast
+import builtins
+import importlib
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import find_spec, module_from_spec
+from itertools import count
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+_numbers = count()
+
+
+class ProjectCode:
+    """The modules in one folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._package = f"_oloproof_project_{next(_numbers)}"
+        self._builtins = vars(builtins) | {"__import__": self._import}
+        root = ModuleSpec(self._package, None, is_package=True)
+        root.submodule_search_locations = [str(folder)]
+        sys.modules[self._package] = module_from_spec(root)
+        sys.meta_path.insert(0, self)
+        importlib.invalidate_caches()
+
+    def load(self, name: str) -> ModuleType:
+        return importlib.import_module(f"{self._package}.{name}" if self._has(name) else name)
+
+    def sources(self, name: str) -> set[Path]:
+        """Return a module's file and those of the project that it imports, even in a function."""
+        found: set[Path] = set()
+        waiting = [name.split(".")]
+        while waiting:
+            for file in set(self._files_of(waiting.pop())) - found:
+                found.add(file)
+                package = file.parent.relative_to(self._folder).parts
+                waiting += _imports(ast.parse(file.read_bytes(), file), package)
+        return found
+
+    def plain(self, message: str) -> str:
+        """Name modules in a message as the user knows them."""
+        return message.replace(f"{self._package}.", "")
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        if not name.startswith(f"{self._package}."):
+            return None
+        spec = PathFinder.find_spec(name, path)
+        if spec and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _Loader(name, spec.loader.path, self._builtins)
+        return spec
+
+    def _has(self, name: str) -> bool:
+        top = name.partition(".")[0]
+        if any(self._files_of([top])):
+            return True
+        # A plain folder is a package only if nothing installed has its name.
+        return (self._folder / top).is_dir() and not _is_installed(top)
+
+    def _files_of(self, parts: Sequence[str]) -> Iterator[Path]:
+        for depth in range(1, len(parts) + 1):
+            path = self._folder.joinpath(*parts[:depth])
+            yield from filter(Path.is_file, (path / "__init__.py", Path(f"{path}.py")))
+
+    def _import(
+        self,
+        name: str,
+        globals: Mapping[str, object] | None = None,
+        locals: Mapping[str, object] | None = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        if level or not self._has(name):
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        module = builtins.__import__(f"{self._package}.{name}", globals, locals, fromlist)
+        return module if fromlist else sys.modules[f"{self._package}.{name.partition('.')[0]}"]
+
+
+class _Loader(SourceFileLoader):
+    def __init__(self, name: str, path: str, own_builtins: dict[str, Any]) -> None:
+        super().__init__(name, path)
+        self._builtins = own_builtins
+
+    def get_code(self, fullname: str) -> CodeType:
+        # A .pyc outlives a same-size edit within one second.
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__builtins__"] = self._builtins
+        super().exec_module(module)
+
+
+def _is_installed(name: str) -> bool:
+    spec = find_spec(name)
+    return spec is not None and spec.origin is not None
+
+
+def _imports(tree: ast.AST, package: Sequence[str]) -> Iterator[list[str]]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = list(package[: len(package) - node.level + 1]) if node.level else []
+            base += node.module.split(".") if node.module else []
+            yield from ([*base, alias.name] for alias in node.names)
