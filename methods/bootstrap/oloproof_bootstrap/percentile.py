@@ -1,14 +1,16 @@
 """The percentile bootstrap of a mean, at a cost that barely grows with the number of cases.
 
-Sorted cases are cut into blocks: single cases at both ends, where outliers are, and ever larger
-blocks towards the middle. A resample draws how many cases come from each block, and one normal
-variable stands for which ones they were. The resampled mean keeps its exact mean and variance.
+A resample takes each case a Poisson(1) number of times, so one set of draws serves samples of any
+size. Sorted cases are cut into blocks: single cases at both ends, where outliers are, and ever
+larger blocks towards the middle. Only each block's count is drawn, and one normal variable stands
+for which of its cases were taken. That changes neither the mean nor the variance of the result.
 """
 
 from __future__ import annotations
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -27,11 +29,12 @@ ROUNDING = 1e-12
 
 
 class Resamples(NamedTuple):
-    """Each block's first rank and size, each resample's draws from it, and its normal variable."""
+    """The blocks, and what each resample takes from them."""
 
     starts: NDArray[np.int64]
     sizes: NDArray[np.int64]
-    draws: NDArray[np.float64]
+    draws: NDArray[np.float64]  # A row per block, a column per resample.
+    taken: NDArray[np.float64]
     normals: NDArray[np.float64]
 
 
@@ -48,16 +51,16 @@ def lower_bound(sample: Sample, alpha: float) -> float | None:
     if most - least <= ROUNDING * max(abs(sample.low), abs(sample.high)):
         return None
 
-    starts, sizes, draws, normals = resamples(cases)
+    starts, sizes, draws, taken, normals = resamples(cases)
     unit = max(abs(least), abs(most))  # So that no square overflows or vanishes.
     values = np.repeat(sample.values / unit, sample.counts)
     means = np.add.reduceat(values, starts) / sizes
     values -= np.repeat(means, sizes)
     variances = np.add.reduceat(np.square(values, out=values), starts) / sizes
 
-    totals = means @ draws + np.sqrt(variances @ draws) * normals
-    totals.partition(rank - 1)
-    return min(max(float(totals[rank - 1]) / cases * unit, least), most)
+    resampled = (means @ draws + np.sqrt(variances @ draws) * normals) / taken
+    resampled.partition(rank - 1)
+    return min(max(float(resampled[rank - 1]) * unit, least), most)
 
 
 @lru_cache(maxsize=8)
@@ -69,9 +72,19 @@ def resamples(cases: int) -> Resamples:
     starts = np.array([*edges, *(cases - edge for edge in reversed(edges[1:]))])
     sizes = np.diff(starts, append=cases)
 
-    # Unlike Generator, RandomState keeps its draws from one numpy release to the next.
-    random = np.random.RandomState(np.random.PCG64(SEED))
-    draws = random.multinomial(cases, sizes / cases, size=RESAMPLES)
-    return Resamples(
-        starts, sizes, draws.T.astype(np.float64, order="C"), random.standard_normal(RESAMPLES)
-    )
+    lower = [block_draws(start, end - start) for start, end in pairwise(edges)]
+    middle = block_draws(edges[-1], cases - 2 * edges[-1])
+    # The upper blocks borrow the lower blocks' draws from the resample before.
+    upper = np.roll(lower[::-1], 1, axis=1)
+    draws = np.vstack((lower, middle, upper), dtype=np.float64)
+    return Resamples(starts, sizes, draws, draws.sum(axis=0), stream().standard_normal(RESAMPLES))
+
+
+@lru_cache(maxsize=128)
+def block_draws(start: int, size: int) -> NDArray[np.int64]:
+    return stream(start, size).poisson(size, RESAMPLES)
+
+
+def stream(*key: int) -> np.random.RandomState:
+    """Unlike Generator, RandomState keeps its draws from one numpy release to the next."""
+    return np.random.RandomState(np.random.PCG64(np.random.SeedSequence(SEED, spawn_key=key)))
