@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import oloproof
+from benchmarks.coverage import scores_frame
 from oloproof_bootstrap import oloproof_statistical_tests
-from oloproof_bootstrap.percentile import resamples
+from oloproof_bootstrap.percentile import block_draws, resamples
 from tests.methods.samples import SHAPES, counted, mirrored, sample_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -23,13 +25,25 @@ def test_it_is_offered_as_approximate():
 
 
 @pytest.mark.parametrize("shape", ["uniform", "tied", "many magnitudes", "one high outlier"])
-@pytest.mark.parametrize("cases", [30, 31, 400])
-def test_it_agrees_with_scipys_percentile_bootstrap(shape, cases):
-    scores = SHAPES[shape](np.random.default_rng(cases), cases)
+@pytest.mark.parametrize("cases", [30, 39, 200])
+def test_it_agrees_with_resampling_case_by_case(shape, cases):
+    rng = np.random.default_rng(cases)
+    scores = SHAPES[shape](rng, cases)
+    taken = rng.poisson(1, (20_000, cases))
+    means = taken @ scores / taken.sum(axis=1)
+
+    assert interval(sample_of(scores)) == pytest.approx(
+        np.quantile(means, [0.025, 0.975]), abs=0.15 * means.std()
+    )
+
+
+@pytest.mark.parametrize("shape", ["uniform", "tied", "many magnitudes"])
+def test_it_agrees_with_scipys_percentile_bootstrap(shape):
+    scores = SHAPES[shape](np.random.default_rng(0), 400)
     expected = stats.bootstrap((scores,), np.mean, method="percentile", rng=0)
 
     assert interval(sample_of(scores)) == pytest.approx(
-        expected.confidence_interval, abs=0.2 * expected.standard_error
+        tuple(expected.confidence_interval), abs=0.15 * expected.standard_error
     )
 
 
@@ -67,6 +81,7 @@ def test_a_fresh_draw_gives_the_same_bound():
     sample = sample_of(np.random.default_rng(0).random(50))
     first = lower_bound(sample, 0.025)
     resamples.cache_clear()
+    block_draws.cache_clear()
 
     assert lower_bound(sample, 0.025) == first
 
@@ -92,3 +107,20 @@ def test_the_bound_falls_with_alpha_and_when_a_score_drops_to_the_bottom(shape):
         assert scores.min() <= lower_bound(sample_of(scores), 0.005) <= bound < scores.mean()
         scores[rng.integers(cases)] = 0
         assert lower_bound(sample_of(scores), 0.025) <= bound + 1e-12
+
+
+def test_swapping_the_runs_mirrors_the_interval_and_row_order_changes_nothing():
+    before, after = (
+        scores_frame(scores, (0, 1)) for scores in np.random.default_rng(0).random((2, 1, 60))
+    )
+    policy = {
+        "version": 1,
+        "metrics": {"t0": {"method": "bootstrap", "direction": "maximize"}},
+        "rules": [{"id": "better", "kind": "superiority", "metric": "t0"}],
+    }
+
+    [forward] = oloproof.compare(before, after, policy).metrics
+    [backward] = oloproof.compare(after.reverse(), before, policy).metrics
+
+    assert forward.method == "bootstrap"
+    assert (backward.lower, backward.upper) == (-forward.upper, -forward.lower)
