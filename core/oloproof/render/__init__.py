@@ -1,0 +1,5 @@
+"""Every sentence and figure of a result. Terminal, Markdown and HTML only lay them out."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
