@@ -1,0 +1,1 @@
+"""The egress policy, and the one door to sinks."""
