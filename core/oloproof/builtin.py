@@ -18,7 +18,7 @@ _COMMANDS = {
     "select": "Choose the best candidate that proves every rule.",
     "pipeline": "Do a whole job from one file.",
     "runs": "List, show, export or delete stored runs.",
-    "labels": "Export a blind sample for people to label, and import their labels.",
+    "labels": "Export a blind sample to label, and import the labels.",
     "evaluators": "List, validate or retire judges.",
     "plugins": "List the installed plugins.",
 }

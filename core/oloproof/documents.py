@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
@@ -33,6 +34,12 @@ class Lines:
     name: str
     numbers: dict[Place, int] = field(default_factory=dict)
 
+    def within(self, *place: str | int) -> "Lines":
+        """Narrow to the keys under one key."""
+        place, depth = tuple(map(_step, place)), len(place)
+        inside = {keys[depth:]: n for keys, n in self.numbers.items() if keys[:depth] == place}
+        return Lines(self.name, inside)
+
     def at(self, *place: str | int) -> str:
         """Name the file, and the line of a key or of its nearest parent."""
         known: Place = ()
@@ -56,6 +63,12 @@ def read_document(file: File, model: type[Document]) -> Document:
             if fault["type"] == "string_type":
                 _restore_text(data, fault["loc"])
     return validated(model, data, lines)
+
+
+def relative_to(folder: Path, options: Document) -> Document:
+    """Take the paths among options that a file gave as relative to that file's folder."""
+    paths = {key: folder / value for key, value in options if isinstance(value, Path)}
+    return options.model_copy(update=paths)
 
 
 def validated(model: type[Document], data: Any, lines: Lines) -> Document:

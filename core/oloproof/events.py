@@ -27,7 +27,8 @@ class Criterion:
     """What a tool records about a criterion. The user's options fill in the rest.
 
     `judge_version` holds all else that defines the instrument: pass threshold, rubric, options.
-    `pass_fail` says that 0 and 1 are verdicts; booleans need no such word.
+    `pass_fail` says that 0 and 1 are verdicts; booleans need no such word. `usual_scale` is a
+    convention that the tool does not enforce, and gives way to the user's `--scale`.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Criterion:
     judge: str | None = None
     judge_version: str | None = None
     lower_is_better: bool = False
+    usual_scale: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)

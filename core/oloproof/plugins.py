@@ -38,6 +38,9 @@ class Failure:
     distribution: str
     problem: str
 
+    def __str__(self) -> str:
+        return f"The plugin {self.distribution} failed to load: {self.problem}"
+
 
 class Registry(Generic[Offer]):
     """All that plugins offer through one hook, by name."""
@@ -70,10 +73,7 @@ class Registry(Generic[Offer]):
 
     def _absence(self, name: str) -> Exception:
         lack = f"No {self.noun} named {quoted(name)} is installed."
-        broken = "".join(
-            f"\nThe plugin {failure.distribution} failed to load: {failure.problem}"
-            for failure in self._plugins.failures.values()
-        )
+        broken = "".join(f"\n{failure}" for failure in self._plugins.failures.values())
         if any(entry.name in (name, _EXTRAS.get(name)) for entry in self._plugins.failures):
             return PluginError(f"The {self.noun} {quoted(name)} cannot be used.{broken}")
         if name in _EXTRAS:

@@ -9,6 +9,7 @@ import polars as pl
 from oloproof.errors import InputError, quoted, suggest
 from oloproof.events import Event, Progress
 from oloproof.scores.criteria import settle_instruments
+from oloproof.scores.instrument import Instrument
 from oloproof.scores.options import CommonOptions
 from oloproof.scores.repeats import fold_repeats, note_duplicates
 from oloproof.scores.rows import COLUMNS, Facts, rows_of_events, rows_of_table
@@ -45,6 +46,13 @@ def build_run(
         rows.filter(pl.col("score").is_not_null() & pl.col("passed").is_not_null()),
         "the row has both score and passed. Give each a row and a criterion of its own.",
     )
+    for criterion in sorted(facts.changing):
+        if not options.criterion or criterion in options.criterion:
+            faults.add(
+                None,
+                f"the scale, judge or settings of {quoted(criterion)} change within the run. "
+                "Give each variant a name of its own, or keep other criteria with --criterion.",
+            )
     instruments = settle_instruments(rows, facts.criteria, options, faults)
     rows = rows.select(LINE, "criterion", "case_id", value=pl.coalesce("score", "passed"))
     if len(facts.attempts) or facts.repeats or options.repeats:
@@ -52,7 +60,7 @@ def build_run(
     if rows.is_empty():
         faults.raise_any()
         raise InputError(f"{name}: there are no scores. Check that the eval scored its cases.")
-    run = Run.of(rows, {c: instruments[c] for c in rows["criterion"].unique()})
+    run = Run.of(rows, _as_a_file_would_say(rows, instruments))
     if any((column.cases[1:] == column.cases[:-1]).any() for column in run.columns.values()):
         note_duplicates(rows, faults)
     faults.raise_any()
@@ -62,6 +70,19 @@ def build_run(
         if instrument.lower_is_better
     ]
     return replace(run, execution=facts.execution, notes=tuple(dict.fromkeys(facts.notes)))
+
+
+def _as_a_file_would_say(
+    rows: pl.DataFrame, instruments: dict[str, Instrument]
+) -> dict[str, Instrument]:
+    """A file cannot say that an empty column is of verdicts, and its ID must be this run's."""
+    said = {}
+    for name, scored in rows.group_by("criterion").agg(pl.col("value").count()).iter_rows():
+        is_unknown = instruments[name].kind == "pass_fail" and not scored
+        said[name] = (
+            replace(instruments[name], kind=None, scale=None) if is_unknown else instruments[name]
+        )
+    return said
 
 
 def _named_rows(rows: pl.DataFrame, facts: Facts, faults: Faults) -> pl.DataFrame:

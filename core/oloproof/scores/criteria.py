@@ -68,6 +68,7 @@ def _instrument(
         return Instrument(name, "pass_fail", (0.0, 1.0), judge, version)
     recorded = (found.get("score_min"), found.get("score_max"))
     scale = _scale(recorded) or _scale(declared.scale) or given.scale or options.scale
+    scale = scale or declared.usual_scale
     if declared.scale and not is_scale(*declared.scale):
         faults.add(None, f"{quoted(name)} has {describe('scale', scale)}. Make it low..high.")
     if scale is None and first_score:
@@ -130,7 +131,7 @@ def _check_scores(
         )
         for end in (0, 1)
     )
-    is_off = (_SCORE < low) | (_SCORE > high)
+    is_off = (low > _SCORE) | (high < _SCORE)
     if verdicts:
         is_off |= criterion.is_in(verdicts) & ~_SCORE.is_in([0.0, 1.0])
 
@@ -139,6 +140,11 @@ def _check_scores(
         score = f"the {quoted(name)} score of case {quoted(row['case_id'])}, {row['score']:.15g},"
         if name in verdicts:
             return f"{score} is not 0 or 1, so it is no verdict. Give it a scale instead."
-        return f"{score} is outside {describe('scale', scales[name])}. Correct it, or the scale."
+        remedy = (
+            "Correct it, or the scale"
+            if faults.table.unit
+            else "Check it, or give --scale LOW HIGH"
+        )
+        return f"{score} is outside {describe('scale', scales[name])}. {remedy}."
 
     faults.add_rows(rows.filter(is_off), message)

@@ -30,8 +30,13 @@ def scores_frame(run: Run) -> pl.DataFrame:
     """Return a run as the rows of a scores file, less the columns that would be empty."""
     instruments = pl.DataFrame(
         [
-            (name, i.kind, *(i.scale if i.scale and i.kind == "score" else (None, None)))
-            + (i.judge, i.judge_version)
+            (
+                name,
+                i.kind,
+                *((i.kind == "score" and i.scale) or (None, None)),
+                i.judge,
+                i.judge_version,
+            )
             for name, i in run.instruments.items()
         ],
         schema={"criterion": str, "kind": str, "score_min": float, "score_max": float}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oloproof.documents import Lines, validated
+from oloproof.documents import Lines, relative_to, validated
 from oloproof.errors import InputError, OloproofError, PluginError, printable, quoted, suggest
 from oloproof.events import Event, Progress
 from oloproof.files import Upload, name_of
@@ -55,16 +55,18 @@ def read_source(
 
 
 class Fetch:
-    """A source with its options checked, ready to be read."""
+    """A source with its options checked, ready to be read. Paths are relative to `folder`."""
 
-    def __init__(self, source: ScoreSource, options: Mapping[str, Any], lines: Lines) -> None:
+    def __init__(
+        self, source: ScoreSource, options: Mapping[str, Any], lines: Lines, folder: Path = Path()
+    ) -> None:
         self.source = source
         own, common = source.options.model_fields, CommonOptions.model_fields
         for key in options:
             if key not in own and key not in common:
                 advice = suggest(key, [*own, *common])
                 raise InputError(f"{lines.at(key)}: unknown option {quoted(key)}. {advice}")
-        self.options = validated(source.options, _only(options, own), lines)
+        self.options = relative_to(folder, validated(source.options, _only(options, own), lines))
         self.common = validated(CommonOptions, _only(options, common), lines)
 
     def run(self, on_progress: OnProgress = None) -> Run:
@@ -75,12 +77,10 @@ class Fetch:
             run = build_run(given, printable(str(subject)), self.common, on_progress)
         except (OloproofError, MemoryError):
             raise
+        except RecursionError:
+            raise InputError(f"{printable(str(subject))}: nested too deeply to read.") from None
         except Exception as error:
-            # A vendor's error can quote content or a key, so only its type is told.
-            raise PluginError(
-                f"The source {quoted(self.source.name)} failed with {type(error).__name__}. "
-                "Set OLOPROOF_DEBUG=1 to see where."
-            ) from error
+            raise PluginError.from_crash(f"The source {quoted(self.source.name)}", error) from error
         name = subject.stem if isinstance(subject, Path) else str(subject)
         return replace(
             run,

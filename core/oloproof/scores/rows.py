@@ -8,7 +8,7 @@ from numbers import Integral, Real
 import numpy as np
 import polars as pl
 
-from oloproof.errors import InputError, PluginError, quoted
+from oloproof.errors import InputError, PluginError
 from oloproof.events import (
     Attempt,
     Criterion,
@@ -45,6 +45,7 @@ class Facts:
     """All that a source said besides its scores."""
 
     criteria: dict[str, Criterion] = field(default_factory=dict)
+    changing: set[str] = field(default_factory=set)
     attempts: pl.Series = field(default_factory=lambda: pl.Series("case_id", [], pl.String))
     repeats: list[Repeats] = field(default_factory=list)
     positional: PositionalIds | None = None
@@ -77,7 +78,7 @@ def rows_of_events(
             elif isinstance(event, Attempt):
                 attempts.append(id_text(event.case_id))
             elif not isinstance(event, Progress):
-                _note(facts, event, name)
+                _note(facts, event)
             elif on_progress:
                 on_progress(event)
         if event is None:
@@ -118,18 +119,18 @@ def _cells(value: object) -> tuple[float | None, bool | None]:
     if isinstance(value, bool | np.bool_):
         return None, bool(value)
     if isinstance(value, Real):
-        return float(value) if abs(value) < 1e308 or value != value else np.inf, None
+        try:
+            return float(value), None
+        except OverflowError:
+            return np.inf, None
     raise PluginError(f"A source gave a {type(value).__name__} where a score should be.")
 
 
-def _note(facts: Facts, event: object, name: str) -> None:
+def _note(facts: Facts, event: object) -> None:
     match event:
         case Criterion():
             if facts.criteria.setdefault(event.name, event) != event:
-                raise InputError(
-                    f"{name}: the scale, judge or settings of {quoted(event.name)} change within "
-                    "the run. Give each variant a name of its own."
-                )
+                facts.changing.add(event.name)
         case Repeats():
             facts.repeats.append(event)
         case PositionalIds():

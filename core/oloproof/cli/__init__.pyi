@@ -1,0 +1,12 @@
+from .console import new_app as new_app
+from .console import progress_display as progress_display
+from .console import say as say
+from .console import say_json as say_json
+from .console import tell as tell
+from .deciding import Job as Job
+from .options import BasePolicyOption as BasePolicyOption
+from .options import HtmlOption as HtmlOption
+from .options import JsonOption as JsonOption
+from .options import PolicyOption as PolicyOption
+from .options import StoreOption as StoreOption
+from .options import SummaryOption as SummaryOption

@@ -1,0 +1,108 @@
+"""The steps that every deciding command shares: get runs, decide, store, print, send, exit."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+import typer
+
+from oloproof.api import Selection, check, compare
+from oloproof.cli.console import progress_display, say, tell, wants_colour
+from oloproof.documents import Lines
+from oloproof.dossier import Dossier
+from oloproof.egress.door import Delivery
+from oloproof.errors import InputError, printable
+from oloproof.plugins import installed_plugins
+from oloproof.policy.model import read_policy
+from oloproof.render.markdown import markdown_of
+from oloproof.render.steps import Invocation
+from oloproof.render.terminal import Terminal
+from oloproof.scores.read import Fetch
+from oloproof.scores.run import Run
+from oloproof.store.index import StoreError
+from oloproof.store.store import Store
+
+
+class Job:
+    """One deciding command. Making it checks the policy and the outputs before any slow work."""
+
+    def __init__(
+        self,
+        *,
+        policy: Path | None = None,
+        base_policy: Path | None = None,
+        store: Path | None = None,
+        as_json: bool = False,
+        summary: str | None = None,
+        html: Path | None = None,
+        changed: bool = False,
+    ) -> None:
+        if as_json and summary:
+            raise InputError("--json and --summary both take standard output. Choose one.")
+        self.store = Store.at(store)
+        self.policy = read_policy(policy) if policy else None
+        self.deliveries = [Delivery("html", {"path": html}, store=self.store)] if html else []
+        self._base_policy = read_policy(base_policy) if base_policy else None
+        self._as_json, self._summary, self._changed = as_json, summary, changed
+        self._invocation = Invocation(policy, store)
+
+    @property
+    def terminal(self) -> Terminal:
+        stream = sys.stderr if self._as_json or self._summary else sys.stdout
+        return Terminal(stream.isatty(), wants_colour(stream), self._invocation)
+
+    def say(self, text: str) -> None:
+        """Print for people, on standard error if a record or a summary has standard output."""
+        (tell if self._as_json or self._summary else say)(text)
+
+    def read(self, source: str, /, **options: Any) -> Run:
+        """Read an installed source, showing its progress and notes."""
+        return self.fetch(Fetch(installed_plugins().sources[source], options, Lines(source)))
+
+    def fetch(self, fetch: Fetch) -> Run:
+        with self.store.in_use(), progress_display(fetch.source.name) as on_progress:
+            run = fetch.run(on_progress)
+        for note in run.notes:
+            self.say(f"{run.label}: {printable(note)}")
+        return run
+
+    def decide(self, runs: Sequence[Run], new: Sequence[Run] = ()) -> NoReturn:
+        """Decide on one run or two, and exit with the gate's code.
+
+        Those of the runs that are `new` are stored, but only if nothing is refused.
+        """
+        runs = [self.store.recognise(run) if run in new else run for run in runs]
+        labels = self.store.labels()
+        if len(runs) == 2:
+            report = compare(
+                runs[0], runs[1], self.policy, labels=labels, base_policy=self._base_policy
+            )
+        else:
+            report = check(runs[0], self.policy, labels=labels, base_policy=self._base_policy)
+        dossier = Dossier(report, tuple(runs), labels)
+        if new:
+            self.store.add(new)
+        # The saved report only feeds the workbench, so a read-only store can still be asked.
+        with suppress(StoreError):
+            self.store.save(dossier)
+        self.finish(dossier)
+
+    def finish(self, dossier: Dossier, *closing: str) -> NoReturn:
+        """Print a result, send it to the sinks, and exit with its code."""
+        record = dossier.record
+        if isinstance(record, Selection):
+            self.say(self.terminal.selection(record))
+        else:
+            self.say(self.terminal.report(record, changed=self._changed))
+        for sentence in closing:
+            self.say(sentence)
+        for delivery in self.deliveries:
+            if receipt := delivery.send(dossier):
+                self.say(printable(receipt))
+        if self._as_json:
+            say(record.model_dump_json(indent=2))
+        if self._summary:
+            say(markdown_of(record, self._invocation))
+        raise typer.Exit(record.exit_code)

@@ -1,0 +1,78 @@
+"""The entry point: loads only the command that was asked for, and turns errors into exit codes."""
+
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from oloproof.cli.console import ClosedOutputError, new_app, say, tell
+from oloproof.errors import OloproofError, printable
+from oloproof.plugins import installed_plugins
+
+_INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line, and return its exit code. No error gives 0, 1 or 3."""
+    try:
+        return _dispatch(list(arguments))
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except ClosedOutputError:
+        # Else Python would complain again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return OloproofError.exit_code
+    except BaseException as error:  # Polars' panics are not Exceptions.
+        return _report(error)
+
+
+def _dispatch(arguments: list[str]) -> int:
+    name = "oloproof"
+    if arguments and not arguments[0].startswith("-"):
+        command = installed_plugins().commands[arguments.pop(0)]
+        app, name = command.load(), f"{name} {command.name}"
+    else:
+        app = overview()
+    code = app(arguments, prog_name=name, standalone_mode=False)
+    return code if isinstance(code, int) else 0
+
+
+def _report(error: BaseException) -> int:
+    if os.getenv("OLOPROOF_DEBUG"):
+        traceback.print_exception(error)
+    if isinstance(error, OloproofError):
+        tell("\n".join(map(printable, f"error: {error}".split("\n"))))
+        return error.exit_code
+    if isinstance(error, typer.TyperException) and hasattr(error, "show"):
+        error.show()
+        return 2
+    # An unforeseen error's text could hold content, so only the system's own words are told.
+    detail = getattr(error, "strerror", None) or type(error).__name__
+    tell(f"error: could not finish: {detail}. Set OLOPROOF_DEBUG=1 to see where.")
+    return OloproofError.exit_code
+
+
+def overview() -> typer.Typer:
+    """Build the top-level help from what plugins say of their commands, without loading them."""
+    app = new_app("Is it real? Did it get better, can the judge be trusted, and which should ship.")
+
+    @app.callback(invoke_without_command=True)
+    def root(
+        version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+    ) -> None:
+        if not version:
+            raise typer.BadParameter("name a command first.")
+        from importlib.metadata import version as version_of
+
+        say(f"oloproof {version_of('oloproof-core')}")
+
+    for name, claims in installed_plugins().commands.offers.items():
+        app.command(name, help=claims[0][1].help)(lambda: None)
+    return app

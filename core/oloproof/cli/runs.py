@@ -1,0 +1,134 @@
+"""`oloproof runs`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import polars as pl
+import typer
+
+from oloproof.api import check
+from oloproof.cli import options as o
+from oloproof.cli.console import new_app, say, say_json
+from oloproof.files import name_of
+from oloproof.render.figures import listed
+from oloproof.render.reports import caveats, run_lines, score_text
+from oloproof.render.rules import metric_line
+from oloproof.render.runs import instrument_text
+from oloproof.render.terminal import aligned
+from oloproof.scores.file_source import write_scores
+from oloproof.scores.run import Run
+from oloproof.store.entries import RunEntry
+from oloproof.store.store import Store
+
+app = new_app("List, show, export or delete stored runs.")
+
+_LOWEST_SHOWN = 10
+
+
+@app.command("list")
+def list_runs(as_json: o.JsonOption = False, store: o.StoreOption = None) -> None:
+    """List the stored runs, newest first."""
+    entries = Store.at(store).runs()
+    if as_json:
+        say_json(runs=entries)
+    elif not entries:
+        say("No runs are stored. Import some with: oloproof scores import FILE")
+    else:
+        rows = (
+            (
+                e.id,
+                e.name or "",
+                _time(e),
+                f"{e.cases:,}",
+                listed((i.criterion for i in e.instruments), 4),
+            )
+            for e in entries
+        )
+        say("\n".join(aligned([("ID", "Name", "Stored", "Cases", "Criteria"), *rows])))
+
+
+@app.command()
+def show(
+    run: o.RunArgument,
+    failures: Annotated[
+        bool,
+        typer.Option("--failures", help="List failed and missing cases, and the lowest scores."),
+    ] = False,
+    as_json: o.JsonOption = False,
+    store: o.StoreOption = None,
+) -> None:
+    """Show a run's metrics, its evaluators, and how it came about."""
+    stored = Store.at(store)
+    loaded = stored.load(run)
+    history = stored.history(loaded.id)
+    execution = loaded.execution
+    is_finished = not (execution and execution.look and execution.look.cases_left)
+    # Fixed-size intervals do not hold for a run that stopped when it looked good.
+    report = check(loaded, labels=stored.labels()) if is_finished else None
+    failed = _failures(loaded) if failures else None
+    if as_json:
+        fields = report.model_dump() if report else {"metrics": []}
+        say_json(**fields, history=history, failures=failed)
+        return
+    if report:
+        lines = [*run_lines(report.runs), *map(metric_line, report.metrics), *caveats(report)]
+    else:
+        lines = [f"Run: {loaded.id} stopped early, so only its policy gives it intervals."]
+    lines += _section(
+        "Evaluators", [(i.criterion, i.id, instrument_text(i)) for i in loaded.instruments.values()]
+    )
+    lines += _section("History", [(_time(e), e.name or "", e.tool or "") for e in history])
+    if failed is not None:
+        rows = [
+            (
+                row["criterion"],
+                row["case_id"],
+                score_text(row["value"], loaded.instruments[row["criterion"]].kind),
+            )
+            for row in failed
+        ]
+        lines += _section("Failed, missing and lowest cases", rows)
+    say("\n".join(lines))
+
+
+@app.command()
+def export(
+    run: o.RunArgument,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="A .csv or .jsonl file to write.")],
+    store: o.StoreOption = None,
+) -> None:
+    """Write a run as a scores file."""
+    loaded = Store.at(store).load(run)
+    write_scores(loaded, out)
+    say(f"Wrote {loaded.id} to {name_of(out)}.")
+
+
+@app.command()
+def delete(run: o.RunArgument, store: o.StoreOption = None) -> None:
+    """Delete a run and the reports on it. Labels are kept."""
+    say(f"Deleted {Store.at(store).delete(run)}.")
+
+
+@app.command()
+def forget(
+    selection: Annotated[str, typer.Argument(metavar="SELECTION", help="Its ID, or `latest`.")],
+    store: o.StoreOption = None,
+) -> None:
+    """Delete a saved selection, so that its runs may be deleted."""
+    say(f"Deleted {Store.at(store).forget(selection)}.")
+
+
+def _failures(run: Run) -> list[dict[str, Any]]:
+    value = pl.col("value")
+    verdicts = [name for name, i in run.instruments.items() if i.kind == "pass_fail"]
+    is_low = value.rank("ordinal").over("criterion") <= _LOWEST_SHOWN
+    is_bad = pl.when(pl.col("criterion").is_in(verdicts)).then(value == 0).otherwise(is_low)
+    return run.table.filter(value.is_null() | is_bad).sort("criterion", value, "case_id").to_dicts()
+
+
+def _section(heading: str, rows: list[tuple[str, str, str]]) -> list[str]:
+    return [heading, *(f"  {line}" for line in aligned(rows) or ["none"])]
+
+
+def _time(entry: RunEntry) -> str:
+    return f"{entry.time:%Y-%m-%d %H:%M} UTC"
