@@ -1,0 +1,15 @@
+"""Write a Braintrust experiment's scores to a scores file. Needs BRAINTRUST_API_KEY."""
+
+import argparse
+
+import oloproof
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("project")
+parser.add_argument("experiment")
+parser.add_argument("out")
+args = parser.parse_args()
+
+run = oloproof.read_source("braintrust", project=args.project, experiment=args.experiment)
+oloproof.write_scores(run, args.out)
+print(*run.notes, f"Wrote {args.out}", sep="\n")
