@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import IO, Generic, Protocol, TypeVar
 
 import msgspec
+import numpy as np
 
 from oloproof.errors import InputError, printable
 
 Shape = TypeVar("Shape")
 
-WINDOW = 2**19
+WINDOW = 2**17
 LARGEST_RECORD = 2**28
 DEEPEST = 500
+_TOO_DEEP = "the JSON is nested too deeply"
 
 
 class Readable(Protocol):
@@ -63,7 +65,7 @@ class JsonReader(Generic[Shape]):
             # It names types and our own keys, never a value. Indexes count from a piece's start.
             cause = re.sub(r"\[\d+]", "[]", str(error))
         except RecursionError:
-            cause = "the JSON is nested too deeply"
+            cause = _TOO_DEEP
         except (ValueError, OverflowError):
             cause = "it is not UTF-8 text, or holds an endless number"
         raise self._fault(line, cause)
@@ -85,44 +87,17 @@ class JsonReader(Generic[Shape]):
         text, line = b"", 1
         while block := stream.read(max(WINDOW, min(len(text), LARGEST_RECORD + 1 - len(text)))):
             text += block
-            if len(text) >= WINDOW and (cut := self._last_cut(text, depth, line)):
-                at, closing, opening = cut
-                yield self.decode(text[:at].rstrip().removesuffix(b",") + closing, line)
-                line += text.count(b"\n", 0, at) - opening.count(b"\n")
-                text = opening + text[at:]
+            if len(text) >= WINDOW:
+                layout = _Layout(text)
+                if layout.levels.max(initial=0) > DEEPEST:
+                    raise self._fault(line, _TOO_DEEP)
+                if cut := layout.last_cut(depth):
+                    comma, closing, opening = cut
+                    yield self.decode(b"".join((memoryview(text)[:comma], closing)), line)
+                    line += layout.line_breaks(comma) - opening.count(b"\n")
+                    text = opening + text[comma + 1 :]
             self._check_size(text, line)
         yield self.decode(text, line)
-
-    def _last_cut(self, text: bytes, depth: int, line: int) -> tuple[int, bytes, bytes] | None:
-        """Find where the open list's last item starts, and what closes and reopens the list."""
-        import numpy as np
-
-        codes = np.frombuffer(text + b" ", np.uint8)
-        is_quote = codes == ord('"')
-        slashes = np.flatnonzero(codes == ord("\\"))
-        order = np.arange(len(slashes))
-        run = slashes - order  # The same throughout a run, in which every other one escapes.
-        is_quote[slashes[(order - np.searchsorted(run, run)) % 2 == 0] + 1] = False
-        quotes = np.flatnonzero(is_quote)
-
-        curly = codes | 0x20  # Turns [ and ] into { and }.
-        brackets = np.flatnonzero((curly == ord("{")) | (curly == ord("}")))
-        brackets = brackets[np.searchsorted(quotes, brackets) % 2 == 0]
-        opens = curly[brackets] == ord("{")
-        levels = np.cumsum(np.where(opens, 1, -1))
-        if levels.max(initial=0) > DEEPEST:
-            raise self._fault(line, "the JSON is nested too deeply")
-
-        closing = opening = b""
-        for level in range(1, min(depth, levels[-1] if len(levels) else 0) + 1):
-            at = int(brackets[opens & (levels == level)][-1])
-            key = quotes[quotes < at][-2:]
-            opening += text[key[0] if len(key) else at : at + 1]
-            if text[at] == ord("["):
-                items = brackets[opens & (levels == level + 1) & (brackets > at)]
-                return (int(items[-1]), b"]" + closing, opening) if len(items) else None
-            closing += b"}"
-        return None
 
     def _check_size(self, text: bytes, line: int) -> None:
         if len(text) > LARGEST_RECORD:
@@ -133,3 +108,45 @@ class JsonReader(Generic[Shape]):
             f"{self._file}, from line {line}: {cause}. "
             f"Give {self._kind}, whole and as the tool wrote it."
         )
+
+
+class _Layout:
+    """Where a text's strings and brackets are, found with no Python loop over its bytes."""
+
+    def __init__(self, text: bytes) -> None:
+        self._text = text
+        self._codes = codes = np.frombuffer(text, np.uint8)
+        is_quote = codes == ord('"')
+        slashes = np.flatnonzero(codes[:-1] == ord("\\"))
+        order = np.arange(len(slashes))
+        # In a run of backslashes, the first, third and so on each escape the next byte.
+        run_start = np.maximum.accumulate(order * (np.diff(slashes, prepend=-1) > 1))
+        is_quote[slashes[(order - run_start) & 1 == 0] + 1] = False
+        self._quotes = np.flatnonzero(is_quote)
+
+        curly = codes | 0x20  # Turns [ and ] into { and }.
+        is_bracket = curly == ord("{")
+        is_bracket |= curly == ord("}")
+        brackets = np.flatnonzero(is_bracket)
+        self._brackets = brackets[np.searchsorted(self._quotes, brackets) & 1 == 0]
+        self._opens = curly[self._brackets] == ord("{")
+        self.levels = np.cumsum(np.where(self._opens, 1, -1))
+
+    def last_cut(self, depth: int) -> tuple[int, bytes, bytes] | None:
+        """Find the comma before the open list's last item, and what closes and reopens the list."""
+        closing = opening = b""
+        for level in range(1, min(depth, self.levels[-1:].sum()) + 1):
+            start = self._last_opened(level)
+            key = self._quotes[: np.searchsorted(self._quotes, start)][-2:]
+            opening += self._text[key[0] if len(key) else start : start + 1]
+            if opening.endswith(b"["):
+                comma = self._text.rfind(b",", start, self._last_opened(level + 1))
+                return (comma, b"]" + closing, opening) if comma > 0 else None
+            closing += b"}"
+        return None
+
+    def line_breaks(self, end: int) -> int:
+        return int(np.count_nonzero(self._codes[:end] == ord("\n")))
+
+    def _last_opened(self, level: int) -> int:
+        return int(self._brackets[self._opens & (self.levels == level)].max(initial=0))
