@@ -1,0 +1,11 @@
+version: 1
+name: agent_b
+dataset: cases.jsonl
+system:
+  callable: agents:answer
+  config: {success: 0.91, violations: 0.001, cost: 12, seed: 7}
+  concurrency: 8
+evaluators:
+  - {type: exact_match, criterion: success, output: refund, expected: expected}
+  - {type: measure, criterion: violations, output: violation, scale: [0, 1]}
+  - {type: measure, criterion: cost_per_task, output: cost, scale: [0, 50]}
