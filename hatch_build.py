@@ -8,7 +8,7 @@ from typing import Any
 
 from hatchling.metadata.plugin.interface import MetadataHookInterface
 
-PIP_CLONES = ("pip-install-", "pip-req-build-", "pip-unpack-", "pip-wheel-", "pip-download-")
+PIP_CLONES = ("pip-install-", "pip-req-build-", "pip-wheel-", "pip-download-")
 
 
 class SiblingsHook(MetadataHookInterface):
