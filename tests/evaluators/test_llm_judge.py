@@ -202,6 +202,47 @@ def test_retries_come_to_an_end(server, judge):
     assert len(server.requests) == 3
 
 
+def test_a_refused_request_names_the_usual_causes(server, judge):
+    server.queued = [Response(400)]
+
+    with pytest.raises(OloproofError, match="structured: false"):
+        score(judge())
+
+
+def test_an_endpoint_never_reached_stops_the_run_but_one_lost_leaves_a_case_missing(judge):
+    with serving() as briefly:
+        lost, never = (judge(base_url=briefly.url, retries=0) for _ in range(2))
+        score(lost)
+
+    with pytest.raises(InputError, match="mend `base_url`"):
+        score(never)
+    with pytest.raises(OloproofError, match="no longer be reached") as raised:
+        score(lost)
+    assert not isinstance(raised.value, InputError)
+
+
+def test_in_a_run_an_unreadable_verdict_is_missing_and_asked_for_again(server, cli):
+    Path("agent.py").write_text("def answer(question, config):\n    return question\n")
+    cases = [json.dumps({"id": word, "input": word}) for word in ("pass", "fail", "unsure")]
+    Path("cases.jsonl").write_text("\n".join(cases))
+    block = {"base_url": server.url, "model": "small", "rubric": "Be fair."}
+    project = {
+        "version": 1,
+        "name": "echo",
+        "dataset": "cases.jsonl",
+        "system": {"callable": "agent:answer"},
+        "evaluators": [{"type": "llm_judge", "criterion": "correct", **block}],
+    }
+    Path("oloproof.yaml").write_text(json.dumps(project))
+    server.answer = lambda request: verdict(request.shown["output"])
+
+    [metric] = cli("run", "--json").json["metrics"]
+    cli("run")
+
+    assert (metric["estimate"], metric["n"], metric["missing"]) == (0.5, 2, 1)
+    assert [request.shown["output"] for request in server.requests[3:]] == ["unsure"]
+
+
 def test_a_hung_endpoint_times_out(server, judge):
     released = threading.Event()
     server.answer = lambda request: released.wait(10) and verdict("pass")

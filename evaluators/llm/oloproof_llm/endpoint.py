@@ -19,6 +19,9 @@ _MISCONFIGURED = {
     403: "Check that the key may use this model.",
     404: "Check `base_url` and `model`.",
 } | dict.fromkeys((301, 302, 307, 308), "Redirects are not followed: put the target in `base_url`.")
+_BAD_REQUEST = (
+    " The case may be too long, or the model may need `structured: false` or `temperature: null`."
+)
 
 
 class Endpoint:
@@ -28,6 +31,7 @@ class Endpoint:
         self._authorization = _authorization(options.api_key_env)
         self._tls = httpx2.create_ssl_context()
         self._next_request = 0.0
+        self._has_answered = False
 
     async def complete(self, request: dict[str, Any]) -> str:
         """Return the model's reply. An error never quotes the server, which may echo content."""
@@ -41,11 +45,15 @@ class Endpoint:
             answered = f"{judge} answered HTTP {error.status_code}."
             if remedy := _MISCONFIGURED.get(error.status_code):
                 raise InputError(f"{answered} {remedy}") from None
-            raise OloproofError(answered) from None
+            hint = _BAD_REQUEST if isinstance(error, openai.BadRequestError) else ""
+            raise OloproofError(answered + hint) from None
         except openai.APITimeoutError:
             raise OloproofError(f"{judge} did not answer in {self._timeout_s:g} s.") from None
         except openai.APIConnectionError:
-            raise OloproofError(f"{judge} could not be reached.") from None
+            if self._has_answered:
+                raise OloproofError(f"{judge} could no longer be reached.") from None
+            # Otherwise every case would wait out its retries, only to be missing.
+            raise InputError(f"{judge} cannot be reached. Start it, or mend `base_url`.") from None
         try:
             return str(response.json()["choices"][0]["message"]["content"])
         except (ValueError, LookupError, TypeError):
@@ -56,7 +64,10 @@ class Endpoint:
         http = httpx2.AsyncClient(
             verify=self._tls,
             follow_redirects=False,
-            event_hooks={"request": [self._set_headers, self._wait_turn]},
+            event_hooks={
+                "request": [self._set_headers, self._wait_turn],
+                "response": [self._note_answer],
+            },
         )
         return openai.AsyncOpenAI(
             base_url=str(self._options.base_url),
@@ -70,6 +81,9 @@ class Endpoint:
         for name in request.headers.keys() - _HEADERS:
             del request.headers[name]
         request.headers.update(self._authorization)
+
+    async def _note_answer(self, _: httpx2.Response) -> None:
+        self._has_answered = True
 
     async def _wait_turn(self, _: httpx2.Request) -> None:
         if rate := self._options.requests_per_minute:
