@@ -124,7 +124,7 @@ class Instruments:
         yield self._whole.criterion("success", sorted(self._thresholds, key=repr))
         yield self._whole.criterion("score")
         # A name that a script or a template made could rest on any assertion.
-        written = [name for name in self._by_metric if "{" not in name]
+        written = [name for name in self._by_metric if not is_template(name)]
         for name in dict.fromkeys([*named_scores, *written]):
             yield self._by_metric.get(name, self._whole).criterion(criterion_name(name))
         if None in self._whole.judges:
@@ -134,6 +134,11 @@ class Instruments:
                 "by the API keys that were set, and the file does not name it. Name it with "
                 "--judge, or set a grading provider in promptfoo."
             )
+
+
+def is_template(metric: str) -> bool:
+    """Say whether promptfoo fills a metric's name in from the test's vars."""
+    return "{" in metric
 
 
 def criterion_name(metric: str) -> str:

@@ -1,9 +1,6 @@
 """Decides which of a row's figures were measured. promptfoo records every mishap as a 0."""
 
-from collections.abc import Iterator
-
-from oloproof import Score
-from oloproof_promptfoo.instruments import criterion_name, flattened
+from oloproof_promptfoo.instruments import criterion_name, flattened, is_template
 from oloproof_promptfoo.results_file import Component, Label, Row
 
 _ASSERTION_FAILED, _ERROR = 1, 2
@@ -16,28 +13,36 @@ _SCRIPT_CRASHED = (
 )
 
 
-def components_of(row: Row) -> list[Component]:
-    """Give each assertion's result. The members of a set are listed beside it."""
-    components = row.grading_result.component_results if row.grading_result else None
-    return [component for component in components or () if component]
+class Outcome:
+    """What became of one row. It is `whole` if every assertion ran, and there was one to run."""
 
+    __slots__ = ("bare", "rated", "scores", "whole")
 
-def is_human(component: Component) -> bool:
-    return component.assertion is not None and component.assertion.type == "human"
+    def __init__(self, row: Row) -> None:
+        listed = row.grading_result and row.grading_result.component_results
+        broken: list[Label] = []
+        self.rated = False
+        for component in filter(None, listed or ()):  # A set's members are listed beside it.
+            label = component.assertion or Label()
+            self.rated |= label.type == "human"
+            if _broke(component):
+                broken.append(label)
+        self.bare = not (listed or row.test_case.assertions)
+        self.whole = not (broken or self.bare or _crashed(row))
 
-
-def scores_of(row: Row, components: list[Component], case_id: str) -> Iterator[Score]:
-    """Give what was measured. The core counts the rest as missing."""
-    if _crashed(row) or not (components or row.test_case.assertions):
-        return
-    broken = [component.assertion or Label() for component in components if _broke(component)]
-    if not broken:
-        yield Score(case_id, "success", row.success)
-        yield Score(case_id, "score", row.score)
-    sound = _untouched_metrics(row, broken) if broken else None
-    for metric, value in (row.named_scores or {}).items():
-        is_sound = sound is None or metric in sound
-        yield Score(case_id, criterion_name(metric), value if is_sound else None)
+        named = row.named_scores or {}
+        self.scores: dict[str, float | bool | None] = {
+            "success": row.success if self.whole else None,
+            "score": row.score if self.whole else None,
+        }
+        if not self.whole:
+            sound = _untouched_metrics(row, broken) if broken and not _crashed(row) else set()
+            named = {metric: value if metric in sound else None for metric, value in named.items()}
+        for metric, value in named.items():
+            self.scores[criterion_name(metric)] = value
+        for assertion in flattened(row.test_case.assertions):
+            if (name := assertion.metric) and name not in named and not is_template(name):
+                self.scores[criterion_name(name)] = None
 
 
 def _crashed(row: Row) -> bool:

@@ -1,12 +1,12 @@
 """Turns one column of promptfoo's results into scores, and names its cases."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from oloproof import Attempt, Event, InputError, Note, Repeats, digest_of, printable, quoted
+from oloproof import Attempt, Event, InputError, Note, Repeats, Score, digest_of, printable, quoted
 from oloproof_promptfoo.instruments import Instruments, provider_name
 from oloproof_promptfoo.results_file import KIND, Provider, Row, Test, read_results
-from oloproof_promptfoo.rows import components_of, is_human, scores_of
+from oloproof_promptfoo.rows import Outcome
 from oloproof_promptfoo.source import PromptfooOptions
 
 _VERSION = 3
@@ -18,31 +18,24 @@ Column = tuple[int, Provider]
 def read_scores(options: PromptfooOptions) -> Iterator[Event]:
     results = _Results(options)
     names = _CaseNames(results.file, options.id_key)
-    instruments = Instruments()
+    instruments, tries = Instruments(), _Tries()
     named_scores: dict[str, float | None] = {}
-    own_repeats: dict[str, int] = {}
-    repeats, rated, bare, stripped = 1, 0, 0, 0
+    rated = bare = stripped = 0
 
     for row in results.chosen_rows():
-        test, components = row.test_case, components_of(row)
-        case_id = names.of(test)
-        yield Attempt(case_id)
-        yield from scores_of(row, components, case_id)
-        instruments.learn(test)
+        case_id, outcome = names.of(row.test_case), Outcome(row)
+        for criterion, value in outcome.scores.items():
+            yield Score(case_id, criterion, value)
+        instruments.learn(row.test_case)
+        tries.add(case_id, row, outcome.whole)
         named_scores |= row.named_scores or {}
-        if test.options and test.options.repeat:
-            own_repeats[case_id] = test.options.repeat
-        elif row.repeat_index >= repeats:  # JSON Lines has no other record of --repeat.
-            repeats = row.repeat_index + 1
-        rated += any(map(is_human, components))
-        bare += not (components or test.assertions)
+        rated += outcome.rated
+        bare += outcome.bare
         stripped += row.grading_result is None and row.failure_reason == 1
 
     names.check()
     yield from instruments.describe(named_scores)
-    if (repeats := results.repeat or repeats) > 1:
-        yield Repeats(repeats)
-    yield from (Repeats(n, case_id) for case_id, n in own_repeats.items() if n != repeats)
+    yield from tries.describe(results.repeat)
     if rated:
         yield Note(f"Rows whose success and score are a person's, from the viewer: {rated:,}.")
     if bare:
@@ -107,6 +100,38 @@ class _Results:
         return InputError(
             f"{self.file} {cause}. Choose one, counting from the left of promptfoo's table:{listed}"
         )
+
+
+class _Tries:
+    """How often each test ran, and how often it was meant to."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, int] = defaultdict(int)
+        self._spoiled: set[str] = set()
+        self._own_repeats: dict[str, int] = {}
+        self._last_index = 0
+
+    def add(self, case_id: str, row: Row, whole: bool) -> None:
+        self._rows[case_id] += 1
+        if not whole:
+            self._spoiled.add(case_id)
+        if (settings := row.test_case.options) and settings.repeat:
+            self._own_repeats[case_id] = settings.repeat
+        elif row.repeat_index > self._last_index:
+            self._last_index = row.repeat_index
+
+    def describe(self, recorded: int | None) -> Iterator[Repeats | Attempt]:
+        repeats = recorded or self._last_index + 1  # JSON Lines has no other record of --repeat.
+        if repeats > 1:
+            yield Repeats(repeats)
+        for case_id, rows in self._rows.items():
+            planned = self._own_repeats.get(case_id, repeats)
+            if planned != repeats:
+                yield Repeats(planned, case_id)
+            # A test owes only its own metrics. But a script can name more, which a row that
+            # went wrong, or a repeat that nothing records, may have lost unseen.
+            if case_id in self._spoiled or rows > planned:
+                yield from [Attempt(case_id)] * rows
 
 
 class _CaseNames:

@@ -5,6 +5,7 @@ from importlib.resources import files
 import pytest
 
 import oloproof
+from oloproof.testing import check_source
 from tests.adapters.files.support import MARKER, refusal, values, write_json
 from tests.adapters.files.support import deepeval_case as case
 from tests.adapters.files.support import deepeval_metric as metric
@@ -29,7 +30,7 @@ def read(path, **options):
 
 @pytest.mark.parametrize("file", ["named", "latest"])
 def test_a_run_saved_by_deepeval_gives_the_scripted_scores(real, file):
-    run = read(real[file])
+    run = check_source("deepeval", private=[MARKER], results_json=real[file])
 
     unscored = {"raises": None, "nan": None}
     scores = {"good": 0.9, "poor": 0.25, "zero": 0, "skipped": 1}

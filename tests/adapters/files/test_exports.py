@@ -3,6 +3,7 @@
 import pytest
 
 import oloproof
+from oloproof.testing import check_source
 from tests.adapters.files.support import MARKER, refusal, values
 
 FIXED = {"fixed_order": True}
@@ -63,19 +64,15 @@ def subject(path):
 
 
 @pytest.mark.parametrize(("file", "options", "expected"), FILES)
-def test_each_file_gives_the_listed_values_and_no_content(
-    exports, tmp_path, file, options, expected
-):
+def test_each_file_conforms_and_gives_the_listed_values(exports, file, options, expected):
     source, argument = subject(exports / file)
-    run = oloproof.read_source(source, **argument, **options)
+    run = check_source(source, private=[MARKER], **argument, **options)
 
     assert set(run.instruments) == set(expected)
     for criterion, figures in expected.items():
         column = run.table.filter(criterion=criterion)["value"]
         found = (len(column), column.null_count(), column.mean())
         assert found == pytest.approx(figures, abs=1e-6)
-    oloproof.write_scores(run, tmp_path / "scores.csv")
-    assert MARKER not in (tmp_path / "scores.csv").read_text() + " ".join(run.notes)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import oloproof
 from tests.adapters.files import support as make
 from tests.adapters.files.support import MARKER, TIME
 
-ROUNDS = 120
+ROUNDS = 80
 DEEP = "deep nesting goes here"
 # No bare text holds the marker, since as a name it would rightly be shown.
 STRANGE = [

@@ -6,6 +6,7 @@ import zlib
 import pytest
 
 import oloproof
+from oloproof.testing import check_source
 from oloproof_inspect.archive import zstd
 from tests.adapters.files.support import MARKER, refusal, values, write_json, write_zip
 from tests.adapters.files.support import inspect_header as header
@@ -34,8 +35,8 @@ def read(path, **options):
 
 
 @pytest.mark.parametrize("form", ["eval", "json"])
-def test_a_log_written_by_inspect_gives_the_scripted_scores(real, form, tmp_path):
-    run = read(real[form], scale=(1, 5))
+def test_a_log_written_by_inspect_gives_the_scripted_scores(real, form):
+    run = check_source("inspect", private=[MARKER], log=real[form], scale=(1, 5))
 
     assert values(run, "match") == {"right": 1, "flaky": 0.5, "wrong": 0, "crash": None}
     assert values(run, "match1") == {"right": 0, "flaky": 0, "wrong": 0, "crash": None}
@@ -43,8 +44,6 @@ def test_a_log_written_by_inspect_gives_the_scripted_scores(real, form, tmp_path
     assert values(run, "style.tone") == {"right": 3.5, "flaky": 3.5, "wrong": None, "crash": None}
     assert [i.scale for i in run.instruments.values()] == [(0, 1), (0, 1), (0, 1), (1, 5)]
     assert run.instruments["match"].judge_version != run.instruments["match1"].judge_version
-    oloproof.write_scores(run, tmp_path / "scores.csv")
-    assert MARKER not in (tmp_path / "scores.csv").read_text() + " ".join(run.notes)
 
 
 def test_samples_that_inspect_never_reached_are_missing(real):

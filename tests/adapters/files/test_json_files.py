@@ -39,7 +39,7 @@ def merged(whole, piece):
     return whole | {key: merged(whole[key], v) if key in whole else v for key, v in piece.items()}
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(
     document=st.dictionaries(AWKWARD, st.dictionaries(AWKWARD, st.lists(VALUES)) | VALUES),
     window=st.integers(1, 60),

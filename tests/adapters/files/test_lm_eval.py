@@ -1,6 +1,7 @@
 import pytest
 
 import oloproof
+from oloproof.testing import check_source
 from tests.adapters.files.support import (
     MARKER,
     TIME,
@@ -84,16 +85,16 @@ def test_an_older_file_is_read_unless_a_document_recurs(logged):
     assert "line 2: document 0 comes again" in refusal("lm-eval", results=logged(sums=[old, old]))
 
 
-def test_what_is_not_the_mean_of_a_number_is_skipped_by_name(logged, tmp_path):
+def test_what_is_not_the_mean_of_a_number_is_skipped_by_name(logged):
     metrics = {"bleu": [MARKER, MARKER], "f1": [0, 1], "perplexity": -2.5, "typical": 0.5}
     config = {"metric_list": [{"metric": "typical", "aggregation": "median"}]}
 
-    run = read(logged(config=config, sums=[row(0, acc=1.0, **metrics)]))
+    path = logged(config=config, sums=[row(0, acc=1.0, **metrics)])
+
+    run = check_source("lm-eval", private=[MARKER], results=path)
 
     assert list(run.instruments) == ["acc"]
     assert '"bleu", "f1", "perplexity", "typical"' in " ".join(run.notes)
-    oloproof.write_scores(run, tmp_path / "scores.csv")
-    assert MARKER not in (tmp_path / "scores.csv").read_text() + " ".join(run.notes)
     assert '"bleu"' in refusal("lm-eval", results=logged(config=config, sums=[row(0, **metrics)]))
 
 

@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
 import oloproof
+from oloproof.testing import check_source
 from tests.adapters.files.support import (
     MARKER,
     promptfoo_file,
@@ -33,8 +36,7 @@ def test_json_and_json_lines_give_one_run_with_no_content(saved, tmp_path):
     assert values(run, "score") == values(run, "Facts") == {"a": 1, "b": 0.25}
     assert run.instruments["success"].kind == "pass_fail"
     assert read(write_lines(tmp_path / "results.jsonl", rows[::-1])).id == run.id
-    oloproof.write_scores(read(saved(*rows), id_key=None), tmp_path / "scores.csv")
-    assert MARKER not in (tmp_path / "scores.csv").read_text()
+    check_source("promptfoo", private=[MARKER], results=saved(*rows))
 
 
 def test_a_test_is_known_by_its_vars_whatever_its_place_or_their_order(saved):
@@ -146,6 +148,35 @@ def test_a_broken_assertion_spoils_only_the_figures_that_rest_on_it(saved, mark)
         **dict.fromkeys(["success", "score", "Tone", "Group", "Own"]),
         "Facts": 0,
     }
+
+
+def test_a_test_has_a_row_only_under_its_own_metrics_unless_it_went_wrong(saved):
+    unscored = row("unscored", 1, [TONE], namedScores={})
+    crashed = row("crashed", 0, [FACTS], failureReason=2)
+
+    run = read(saved(row("facts", 1, [FACTS]), row("tone", 1, [TONE]), unscored, crashed))
+
+    assert values(run, "Tone") == {"tone": 1, "unscored": None, "crashed": None}
+    assert values(run, "Facts") == {"facts": 1, "crashed": None}
+
+
+@pytest.mark.parametrize("second", [{"failureReason": 2}, {}])
+def test_a_repeat_that_lacks_a_scripts_own_score_leaves_it_missing(saved, second):
+    path = saved(row("a", 1, namedScores={"Own": 1}), row("a", 1, **second))
+
+    assert values(read(path, repeats="mean"), "Own") == {"a": None}
+
+
+def test_the_evaluator_does_not_depend_on_the_order_of_the_rows(saved):
+    rng = random.Random(0)
+    for _ in range(15):
+        choices = [
+            [FACTS | {"value": rng.choice("aaaab")}, TONE | {"value": rng.choice("aaaab")}]
+            for _ in range(6)
+        ]
+        rows = [row(f"q{n}", 1, rng.choice([both, both[:1]])) for n, both in enumerate(choices)]
+
+        assert read(saved(*rows)).instruments == read(saved(*rows[::-1])).instruments
 
 
 def test_a_test_with_no_assertions_is_missing(saved):
