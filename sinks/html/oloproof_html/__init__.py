@@ -10,6 +10,6 @@ def oloproof_sinks() -> list[Sink]:
     def page(cleared: Cleared) -> str:
         from oloproof_html.report import report_page
 
-        return report_page(cleared.record)
+        return report_page(cleared.record, cleared.local_ids)
 
     return [file_sink("html", page)]

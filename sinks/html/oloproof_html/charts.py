@@ -1,15 +1,13 @@
 """The geometry of charts. Positions run from 0 to 1, so that a chart fits any width."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from oloproof import Candidate, Decision, Metric
+from oloproof import Decision, Metric
 from oloproof.render import Plot, bar_text
 
 _MARGIN = 0.08
-_LABEL_HEIGHT = 24
-_LEAST_HEIGHT = 150
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Axis:
 
     @classmethod
     def over(cls, metrics: Iterable[Metric], *marks: float | None) -> "Axis":
-        values = [value for m in metrics for value in (m.lower, m.upper, m.estimate)]
+        values = [value for m in metrics for value in (m.lower, m.upper, m.estimate, *_bars(m))]
         known = [value for value in (*values, *marks) if value is not None]
         return cls(min(known, default=0), max(known, default=0))
 
@@ -41,23 +39,6 @@ class Label(NamedTuple):
     text: str
     position: float
     anchor: str
-
-
-class Point(NamedTuple):
-    """A candidate on a trade-off chart. Its name sits at `label_y`, clear of the others."""
-
-    candidate: Candidate
-    decision: Decision
-    plot: Plot
-    y: float
-    label_y: float
-
-
-class TradeOff(NamedTuple):
-    """One rule's intervals, each at the height of its candidate's objective, in pixels."""
-
-    points: list[Point]
-    height: int
 
 
 def own_axis(metric: Metric) -> Axis:
@@ -86,38 +67,5 @@ def bar_label(decision: Decision, plot: Plot) -> Label:
     )
 
 
-def trade_off(candidates: Sequence[Candidate], rule: int) -> TradeOff | None:
-    """Chart the objective against the rule at this index, for all who have figures on both."""
-    decisions = [candidate.decisions[rule] for candidate in candidates]
-    if decisions[0].max_failures is not None:
-        return None
-    across = Axis.over(decisions, *_bars(decisions[0]))
-    drawn = [
-        (candidate.objective.estimate, candidate, decision, plot)
-        for candidate, decision in zip(candidates, decisions, strict=True)
-        if candidate.objective.estimate is not None and (plot := across.plot(decision))
-    ]
-    if not drawn:
-        return None
-    drawn.sort(key=lambda row: -row[0])
-    up = Axis(drawn[-1][0], drawn[0][0])
-    height = max(_LEAST_HEIGHT, round(1.25 * _LABEL_HEIGHT * len(drawn)))
-    heights = [round(height * (1 - up.at(row[0])), 1) for row in drawn]
-    places = zip(drawn, heights, _spread(heights, height), strict=True)
-    return TradeOff([Point(c, d, plot, y, label) for (_, c, d, plot), y, label in places], height)
-
-
 def _bars(metric: Metric) -> tuple[float | None, float | None]:
     return (metric.floor, metric.ceiling) if isinstance(metric, Decision) else (None, None)
-
-
-def _spread(heights: Sequence[float], limit: float) -> list[float]:
-    """Move rising positions apart until no labels overlap: down first, then up from the end."""
-    spread = list(heights)
-    for index in range(1, len(spread)):
-        spread[index] = max(spread[index], spread[index - 1] + _LABEL_HEIGHT)
-    room = limit - _LABEL_HEIGHT / 2
-    for index in reversed(range(len(spread))):
-        spread[index] = round(min(spread[index], room), 1)
-        room = spread[index] - _LABEL_HEIGHT
-    return spread

@@ -1,5 +1,6 @@
 """Which rows of a long result a page shows. What most needs attention is never the part cut."""
 
+import math
 from collections.abc import Iterable
 from typing import Generic, NamedTuple, TypeVar
 
@@ -52,8 +53,13 @@ def moves(report: Report, most: int) -> Excerpt[Moves]:
     return first((group for group in groups.values() if group.changes), max(1, most // 8))
 
 
-def candidates(selection: Selection, most: int) -> Excerpt[Candidate]:
-    return first(selection.candidates, most)
+def by_objective(every: Iterable[Candidate], selection: Selection) -> list[Candidate]:
+    """Put the best estimate first, whether it qualifies or not."""
+    sign = 1 if selection.objective.direction == "minimize" else -1
+    return sorted(
+        every,
+        key=lambda c: math.inf if c.objective.estimate is None else sign * c.objective.estimate,
+    )
 
 
 def rules_each(selection: Selection, most: int) -> int:
