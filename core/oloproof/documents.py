@@ -123,7 +123,7 @@ def _key_in(data: Any, step: str | int) -> str | int:
 
 def _parse(text: str, lines: Lines) -> Any:
     try:
-        return _Builder(lines).build(yaml.compose(text, Loader=yaml.BaseLoader), ())
+        root = yaml.compose(text, Loader=yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         raise InputError(
@@ -134,6 +134,7 @@ def _parse(text: str, lines: Lines) -> Any:
         raise InputError(f"{lines.name}: holds a character that YAML forbids. Remove it.") from None
     except RecursionError:
         raise InputError(f"{lines.name}: nested too deeply. Flatten it.") from None
+    return _Builder(lines).build(root, ())
 
 
 class _Builder:

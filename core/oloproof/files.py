@@ -11,6 +11,7 @@ from typing import NamedTuple
 from oloproof.errors import InputError, OloproofError, printable
 
 MIB = 2**20
+_LONGEST_NAME = 500
 
 
 class Upload(NamedTuple):
@@ -25,7 +26,8 @@ File = str | os.PathLike[str] | Upload
 
 def name_of(file: File) -> str:
     """Name a file for a message."""
-    return printable(file.name if isinstance(file, Upload) else os.fspath(file))
+    name = file.name if isinstance(file, Upload) else os.fspath(file)
+    return printable(name if len(name) <= _LONGEST_NAME else f"…{name[-_LONGEST_NAME:]}")
 
 
 def read_text(file: File, limit: int) -> str:
@@ -53,6 +55,8 @@ def _read_bytes(path: Path, limit: int) -> bytes:
             return stream.read() if path.is_file() else stream.read(limit + 1)
     except OSError as error:
         raise InputError(f"{name_of(path)}: {error.strerror}. Check the path.") from None
+    except ValueError:
+        raise InputError(f"{name_of(path)}: no file can have this name. Check the path.") from None
 
 
 def _too_large(file: File, limit: int) -> InputError:

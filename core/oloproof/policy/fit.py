@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from oloproof.errors import FAULTS_SHOWN, InputError, fault_list, quoted, suggest
 from oloproof.evidence.cohort import Cohort
+from oloproof.evidence.interval import method_named
 from oloproof.policy.model import Policy, Rule
 from oloproof.scores.instrument import Instrument, describe
 
@@ -25,6 +26,10 @@ def _faults(policy: Policy, cohort: Cohort) -> Iterator[str]:
         return
     for name, settings in policy.metrics.items():
         instrument = cohort.instrument(name)
+        try:
+            method_named(settings.method)
+        except InputError as error:
+            yield f"{policy.place('metrics', name, 'method')}: {error}"
         if settings.measured and instrument.judge:
             yield (
                 f"{policy.place('metrics', name, 'measured')}: {quoted(name)} is judged by "

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 import polars as pl
-from pydantic import BeforeValidator, Field, PrivateAttr, ValidationInfo, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from oloproof.documents import Lines, read_document, validated
 from oloproof.errors import quoted
@@ -118,6 +125,12 @@ class Policy(Model):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Policy) and self.digest == other.digest
+
+    @field_validator("metrics", "warn_on", mode="before")
+    @classmethod
+    def _allow_empty(cls, value: Any, info: ValidationInfo) -> Any:
+        """A key whose entries are all commented out is read as null."""
+        return ({} if info.field_name == "metrics" else ()) if value is None else value
 
     @model_validator(mode="after")
     def _check(self, info: ValidationInfo) -> Self:

@@ -64,6 +64,7 @@ def _instrument(
             f"{faults.table.also(first_verdict)}. Give each kind a criterion of its own, or add "
             "--pass-fail if 0 and 1 are verdicts.",
         )
+        return Instrument(name, None, None)
     if first_verdict or is_declared_verdict:
         return Instrument(name, "pass_fail", (0.0, 1.0), judge, version)
     recorded = (found.get("score_min"), found.get("score_max"))
