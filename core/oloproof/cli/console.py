@@ -12,17 +12,13 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
 
-from oloproof.errors import OloproofError, printable
+from oloproof.errors import printable
 
 if TYPE_CHECKING:
     from oloproof.events import Progress
 
 _QUIET_SECONDS = 0.5
 _LOG_EVERY_SECONDS = 10
-
-
-class ClosedOutputError(OloproofError):
-    """Whoever was reading the output has gone."""
 
 
 def new_app(about: str | None = None) -> typer.Typer:
@@ -60,11 +56,7 @@ def wants_colour(stream: TextIO) -> bool:
 
 def _write(text: str, stream: TextIO) -> None:
     encoding = stream.encoding or "utf-8"
-    try:
-        print(text.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
-    except BrokenPipeError:
-        # typer would exit 1, which is the code for FAIL.
-        raise ClosedOutputError from None
+    print(text.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
 
 
 @contextmanager

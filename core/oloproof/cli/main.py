@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from oloproof.cli.console import ClosedOutputError, new_app, say, tell
+from oloproof.cli.console import new_app, say, tell
 from oloproof.errors import OloproofError, printable
 from oloproof.plugins import installed_plugins
 
@@ -25,7 +25,7 @@ def run(arguments: Sequence[str]) -> int:
         return _dispatch(list(arguments))
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except ClosedOutputError:
+    except BrokenPipeError:
         # Else Python would complain again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return OloproofError.exit_code
@@ -40,7 +40,13 @@ def _dispatch(arguments: list[str]) -> int:
         app, name = command.load(), f"{name} {command.name}"
     else:
         app = overview()
-    code = app(arguments, prog_name=name, standalone_mode=False)
+    try:
+        code = app(arguments, prog_name=name, standalone_mode=False)
+    except SystemExit as stop:
+        # typer exits 1, the code for FAIL, if it meets a closed pipe.
+        if isinstance(stop.__context__, BrokenPipeError):
+            raise BrokenPipeError from None
+        raise
     return code if isinstance(code, int) else 0
 
 

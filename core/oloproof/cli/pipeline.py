@@ -12,6 +12,7 @@ from oloproof.cli.deciding import Job
 from oloproof.cli.inputs import JobFile, gather, prepare
 from oloproof.documents import read_document
 from oloproof.egress.door import Delivery
+from oloproof.errors import InputError
 from oloproof.models import Model
 
 app = new_app()
@@ -44,6 +45,12 @@ def pipeline(
 ) -> None:
     """Get the runs, decide, and send the result, all as one file says. Exits as the gate does."""
     document, folder = read_document(file, PipelineFile), file.parent
+    # A key left empty is a fault, and no reason to skip the gate or the comparison.
+    given = document.model_fields_set
+    if "policy" in given and document.policy is None:
+        raise InputError(
+            f"{document.lines('policy').at()}: name the policy file, or remove the key."
+        )
     policy = document.policy and folder / document.policy
     job = Job(
         policy=policy,
@@ -58,7 +65,6 @@ def pipeline(
         job.deliveries.append(
             Delivery(entry.sink, options, store=job.store, folder=folder, lines=lines)
         )
-    # A `baseline:` left empty is a fault, and no reason to skip the comparison rules.
-    sides = [side for side in ("baseline", "candidate") if side in document.model_fields_set]
+    sides = [side for side in ("baseline", "candidate") if side in given]
     prepared = [prepare(getattr(document, s), document.lines(s), folder, job) for s in sides]
     job.decide(*gather(prepared, job))

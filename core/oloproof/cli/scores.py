@@ -34,7 +34,9 @@ def import_from(
 
 
 @app.command("export", context_settings=_PASSES_ON, add_help_option=False)
-def export_from(context: typer.Context, tool: Annotated[str, typer.Argument()] = "--help") -> None:
+def export_from(
+    context: typer.Context, tool: Annotated[str, typer.Argument(metavar="TOOL")]
+) -> None:
     """Write a tool's scores as a scores file, with no content in it."""
     sources = installed_plugins().sources
     if tool in ("-h", "--help"):

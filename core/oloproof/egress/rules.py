@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
-from pydantic import PrivateAttr
+from pydantic import PrivateAttr, field_validator
 
 from oloproof.documents import read_document
 from oloproof.errors import InputError, printable
@@ -24,6 +24,12 @@ class EgressPolicy(Model):
     case_ids: Literal["plain", "hashed"] = "plain"
 
     _path: Path = PrivateAttr(Path(FILE_NAMES[0]))
+
+    @field_validator("destinations", mode="before")
+    @classmethod
+    def _empty_allows_none(cls, destinations: object) -> object:
+        """Commenting out the last destination must not allow them all."""
+        return () if destinations is None else destinations
 
     @classmethod
     def find(cls, *folders: Path) -> "EgressPolicy":

@@ -43,17 +43,14 @@ def delete(index: Connection, result_id: str) -> None:
     index.execute("DELETE FROM results WHERE id = ?", (result_id,))
 
 
-def naming(index: Connection, run_id: str, kind: Kind) -> list[str]:
-    """Return the IDs of the results that rest on a run."""
-    query = "SELECT id FROM decided JOIN results ON id = result WHERE run = ? AND kind = ?"
-    return [result_id for (result_id,) in index.execute(query, (run_id, kind))]
-
-
-def newest(index: Connection, kind: Kind, limit: int | None, offset: int) -> list[ResultEntry]:
+def newest(
+    index: Connection, kind: Kind, limit: int | None = None, offset: int = 0, run: str | None = None
+) -> list[ResultEntry]:
+    source = "decided CROSS JOIN results ON id = result AND run = :run" if run else "results"
     rows = index.execute(
-        "SELECT id, time, names, verdict, headline FROM results WHERE kind = ? "
-        "ORDER BY seq DESC LIMIT ? OFFSET ?",
-        (kind, -1 if limit is None else limit, offset),
+        f"SELECT id, time, names, verdict, headline FROM {source} WHERE kind = :kind "
+        "ORDER BY seq DESC LIMIT :limit OFFSET :offset",
+        {"run": run, "kind": kind, "limit": -1 if limit is None else limit, "offset": offset},
     )
     return [
         ResultEntry(id=id_, time=time, names=json.loads(names), verdict=verdict, headline=answer)

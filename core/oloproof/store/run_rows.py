@@ -56,8 +56,8 @@ def newest(index: Connection, limit: int | None, offset: int) -> list[RunEntry]:
     return _entries(index, f"WHERE {is_newest}", limit=limit, offset=offset)
 
 
-def history(index: Connection, run_id: str) -> list[RunEntry]:
-    return _entries(index, "WHERE run = ?", run_id)
+def history(index: Connection, run_id: str, limit: int | None) -> list[RunEntry]:
+    return _entries(index, "WHERE run = ?", run_id, limit=limit)
 
 
 def find(index: Connection, reference: str) -> RunEntry:

@@ -97,22 +97,22 @@ class Store:
         with transaction(self.folder) as index:
             return run_rows.newest(index, limit, offset)
 
-    def history(self, run_id: str) -> list[RunEntry]:
+    def history(self, run_id: str, limit: int | None = None) -> list[RunEntry]:
         """List every record of one run, newest first."""
         with transaction(self.folder) as index:
-            return run_rows.history(index, run_id)
+            return run_rows.history(index, run_id, limit)
 
     def delete(self, reference: str) -> str:
         """Delete a run and the reports on it, and return its ID. Labels stay."""
         run_id = self.entry(reference).id
         with transaction(self.folder, write=True) as index:
-            if selections := result_rows.naming(index, run_id, "selection"):
+            for selection in result_rows.newest(index, "selection", run=run_id):
                 raise InputError(
-                    f"{run_id} is a candidate of the saved selection {selections[0]}, which could "
-                    f"not be made again without it. First: oloproof runs forget {selections[0]}"
+                    f"{run_id} is a candidate of the saved selection {selection.id}, which could "
+                    f"not be made again without it. First: oloproof runs forget {selection.id}"
                 )
-            for report in result_rows.naming(index, run_id, "report"):
-                result_rows.delete(index, report)
+            for report in result_rows.newest(index, "report", run=run_id):
+                result_rows.delete(index, report.id)
             run_rows.delete(index, run_id)
         with transaction(self.folder, write=True) as index:
             if not run_rows.holds(index, run_id):
@@ -127,11 +127,16 @@ class Store:
             return result_rows.insert(index, dossier)
 
     def results(
-        self, kind: result_rows.Kind, limit: int | None = None, offset: int = 0
+        self,
+        kind: result_rows.Kind,
+        limit: int | None = None,
+        offset: int = 0,
+        *,
+        run: str | None = None,
     ) -> list[ResultEntry]:
-        """List saved reports or selections, newest first."""
+        """List saved reports or selections, newest first; with `run`, those on that run's ID."""
         with transaction(self.folder) as index:
-            return result_rows.newest(index, kind, limit, offset)
+            return result_rows.newest(index, kind, limit, offset, run)
 
     def report(self, reference: str) -> Report:
         with transaction(self.folder) as index:
