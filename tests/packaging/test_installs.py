@@ -76,6 +76,9 @@ def test_from_a_git_url(environment, checkout, decoys):
     )
 
     assert_ours_and_working(environment)
+    # A path into the installer's own clone would work once, and dangle in a cached wheel.
+    [origin] = environment.folder.glob("venv/lib/*/*/oloproof_core-*/direct_url.json")
+    assert json.loads(origin.read_text("utf-8"))["vcs_info"]["vcs"] == "git"
 
 
 def test_from_wheels(environment, dist, decoys):
