@@ -42,18 +42,35 @@ def _scorers(
 
 
 def _instrument(function: str, options: dict[str, Any], spec: Spec) -> Instrument:
-    model = options.get("model")
-    if model is None and function not in _MODEL_FREE:
-        role = options.get("model_role", "grader")
-        role = role.get("name") if isinstance(role, dict) else role
-        model = (spec.model_roles or {}).get(str(role))
-    if model is None and function in _GRADERS:
-        model = spec.model  # With no grader named, the model marks its own answers.
-
-    panel = model if isinstance(model, list) else [model]
-    names = [member.get("model") if isinstance(member, dict) else member for member in panel]
+    panel = list(_models(function, options, spec))
+    names = [model.get("model") if isinstance(model, dict) else model for model in panel]
     judge = ", ".join(name for name in names if isinstance(name, str))
     settings = {key: value for key, value in options.items() if key != "model"}
     if configs := [m["config"] for m in panel if isinstance(m, dict) and m.get("config")]:
         settings["model"] = configs
     return Instrument(judge or None, f"options {digest_of(settings)[:12]}" if settings else None)
+
+
+def _models(function: str, options: dict[str, Any], spec: Spec) -> Iterator[Any]:
+    """Give the models that a scorer asks, or that the scorers it combines ask."""
+    inner = [
+        each
+        for value in options.values()
+        for each in _listed(value)
+        if isinstance(each, dict) and each.get("type") == "scorer"
+    ]
+    for scorer in inner:
+        if isinstance(params := scorer.get("params"), dict):
+            yield from _models(str(scorer.get("name")).rpartition("/")[2], params, spec)
+    model = options.get("model")
+    if model is None and not inner and function not in _MODEL_FREE:
+        role = options.get("model_role", "grader")
+        role = role.get("name") if isinstance(role, dict) else role
+        model = (spec.model_roles or {}).get(str(role))
+    if model is None and function in _GRADERS:
+        model = spec.model  # With no grader named, the model marks its own answers.
+    yield from _listed(model)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -95,8 +95,11 @@ def read_scores(options: LmEvalOptions) -> Iterator[Event]:
         )
     left_out = _listed([quoted(metric) for metric in sorted(skipped)], ", ")
     if not instruments:
-        reason = f"These are not means of a number per document: {left_out}. " if skipped else ""
-        raise InputError(f"{file} gives no score per case. {reason}Use a metric such as acc.")
+        reason = f"has no metric that is a mean over documents, only {left_out}"
+        raise InputError(
+            f"{file} {reason if skipped else 'holds no scored samples'}. Run a task that scores "
+            "each document, as acc does."
+        )
     for name, instrument in instruments.items():
         yield from instrument.criteria(name)
     if options.id_key == "doc_id":
@@ -149,8 +152,12 @@ def _fewest(task: Task, documents: dict[str, int]) -> int:
 
 
 def _entry(config: Config | None, metric: str) -> dict[str, Any]:
-    entries = (config and config.metric_list) or []
-    return next((entry for entry in entries if entry.get("metric") == metric), {})
+    """Find a metric's settings. One given as a function is listed by its source code."""
+    for entry in (config and config.metric_list) or []:
+        name = str(entry.get("metric"))
+        if name == metric or f"def {metric}(" in name:
+            return entry
+    return {}
 
 
 def _is_mean(task: Task, metric: str) -> bool:

@@ -21,7 +21,9 @@ class Assertion(Struct, rename="camel", omit_defaults=True, gc=False):
     weight: float | None = None
     provider: Any = None
     rubric_prompt: Any = None
+    config: Any = None
     transform: Any = None
+    context_transform: Any = None
     members: list[Assertion] | None = field(default=None, name="assert")
 
 
@@ -58,6 +60,7 @@ class Component(Struct, gc=False):
 
 
 class Grading(Struct, rename="camel", gc=False):
+    reason: Any = None
     component_results: list[Component | None] | None = None
 
 

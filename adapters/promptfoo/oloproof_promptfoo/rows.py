@@ -1,14 +1,15 @@
 """Decides which of a row's figures were measured. promptfoo records every mishap as a 0."""
 
 from oloproof_promptfoo.instruments import criterion_name, flattened, is_template
-from oloproof_promptfoo.results_file import Component, Label, Row
+from oloproof_promptfoo.results_file import Component, Grading, Label, Row
 
 _ASSERTION_FAILED, _ERROR = 1, 2
-# A scripted assertion that raises is marked by nothing but how its reason begins.
+# A script that raises is marked by nothing but how its reason begins.
 _SCRIPT_CRASHED = (
     "Custom function threw error",
     "Python code execution failed",
     "Ruby code execution failed",
+    "Scoring function error",
     "Webhook error",
 )
 
@@ -19,7 +20,8 @@ class Outcome:
     __slots__ = ("bare", "rated", "scores", "whole")
 
     def __init__(self, row: Row) -> None:
-        listed = row.grading_result and row.grading_result.component_results
+        grading = row.grading_result or Grading()
+        listed = grading.component_results
         broken: list[Label] = []
         self.rated = False
         for component in filter(None, listed or ()):  # A set's members are listed beside it.
@@ -28,7 +30,8 @@ class Outcome:
             if _broke(component):
                 broken.append(label)
         self.bare = not (listed or row.test_case.assertions)
-        self.whole = not (broken or self.bare or _crashed(row))
+        ran = not (self.bare or _crashed(row))
+        self.whole = ran and not broken and not _says_it_raised(grading.reason)
 
         named = row.named_scores or {}
         self.scores: dict[str, float | bool | None] = {
@@ -36,7 +39,7 @@ class Outcome:
             "score": row.score if self.whole else None,
         }
         if not self.whole:
-            sound = _untouched_metrics(row, broken) if broken and not _crashed(row) else set()
+            sound = _untouched_metrics(row, broken) if ran else set()
             named = {metric: value if metric in sound else None for metric, value in named.items()}
         for metric, value in named.items():
             self.scores[criterion_name(metric)] = value
@@ -55,7 +58,11 @@ def _crashed(row: Row) -> bool:
 def _broke(component: Component) -> bool:
     if component.metadata and component.metadata.grader_error:
         return True
-    return isinstance(component.reason, str) and component.reason.startswith(_SCRIPT_CRASHED)
+    return _says_it_raised(component.reason)
+
+
+def _says_it_raised(reason: object) -> bool:
+    return isinstance(reason, str) and reason.startswith(_SCRIPT_CRASHED)
 
 
 def _untouched_metrics(row: Row, broken: list[Label]) -> set[str | None]:

@@ -162,6 +162,10 @@ def test_an_id_given_as_both_number_and_text_is_refused(logged):
     assert "one case" in refusal("inspect", log=path, fixed_order=True, repeats="mean")
 
 
+def inner(name):
+    return {"type": "scorer", "name": name, "params": {}}
+
+
 ROLES = {"grader": {"model": "acme/grader"}, "critic": [{"model": "a/1"}, {"model": "b/2"}]}
 
 
@@ -177,6 +181,8 @@ ROLES = {"grader": {"model": "acme/grader"}, "critic": [{"model": "a/1"}, {"mode
         ("my_rubric", {}, ROLES, "acme/grader"),
         ("my_rubric", {}, None, None),
         ("includes", {}, ROLES, None),
+        ("multi_scorer", {"scorers": [inner("match"), inner("model_graded_qa")]}, {}, "acme/small"),
+        ("cascade", {"first": inner("match"), "then": inner("includes")}, ROLES, None),
     ],
 )
 def test_the_judge_is_found_where_inspect_looks(logged, scorer, options, roles, judge):

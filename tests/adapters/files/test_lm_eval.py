@@ -87,7 +87,7 @@ def test_an_older_file_is_read_unless_a_document_recurs(logged):
 
 def test_what_is_not_the_mean_of_a_number_is_skipped_by_name(logged):
     metrics = {"bleu": [MARKER, MARKER], "f1": [0, 1], "perplexity": -2.5, "typical": 0.5}
-    config = {"metric_list": [{"metric": "typical", "aggregation": "median"}]}
+    config = {"metric_list": [{"metric": "def typical(items): ...", "aggregation": "median"}]}
 
     path = logged(config=config, sums=[row(0, acc=1.0, **metrics)])
 

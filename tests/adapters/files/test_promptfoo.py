@@ -150,6 +150,15 @@ def test_a_broken_assertion_spoils_only_the_figures_that_rest_on_it(saved, mark)
     }
 
 
+def test_a_scoring_function_that_raised_spoils_only_the_tests_own_figures(saved):
+    graded = row("a", 0)
+    graded["gradingResult"]["reason"] = f"Scoring function error: {MARKER}"
+
+    scores = dict(read(saved(graded)).table.select("criterion", "value").rows())
+
+    assert scores == {"success": None, "score": None, "Facts": 0}
+
+
 def test_a_test_has_a_row_only_under_its_own_metrics_unless_it_went_wrong(saved):
     unscored = row("unscored", 1, [TONE], namedScores={})
     crashed = row("crashed", 0, [FACTS], failureReason=2)
