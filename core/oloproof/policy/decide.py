@@ -8,8 +8,9 @@ from oloproof.evidence.cohort import Cohort
 from oloproof.evidence.interval import Interval, bounds_between, interval_of, method_named
 from oloproof.evidence.observed import Observed
 from oloproof.judges.labels import Labels
-from oloproof.judges.standing import Standing
+from oloproof.judges.standing import Standing, standing_of
 from oloproof.policy.bars import Bar
+from oloproof.policy.judged import corrected_figures, requirements_of, reversing_bias
 from oloproof.policy.model import MetricSettings, Policy, Rule
 from oloproof.policy.plan import cases_needed
 from oloproof.policy.records import Decision, Metric, State
@@ -81,11 +82,12 @@ class Decider:
             is_measured = self.settings(criterion).measured or any(
                 run.execution and criterion in run.execution.measured for run in self.cohort.runs
             )
-            self._standings[criterion] = Standing(
-                criterion=criterion,
-                evaluator=instrument.id,
-                judge=instrument.judge,
-                status="measured" if is_measured and not instrument.judge else "unchecked",
+            self._standings[criterion] = standing_of(
+                instrument,
+                self.labels,
+                requirements_of(self.policy),
+                is_measured=is_measured,
+                runs={run.id for run in self.cohort.runs},
             )
         return self._standings[criterion]
 
@@ -100,7 +102,9 @@ class Decider:
             subject = Subject(subject.candidate)
         metric = self.metric(rule.metric, subject)
         bar = Bar.of(rule, self.policy.direction_of(rule))
-        if not self.may_rely_on(rule.metric):
+        if rule.form in ("min", "max") and self.settings(rule.metric).correct_with_labels:
+            answer = self._weigh_corrected(bar, metric, subject)
+        elif not self.may_rely_on(rule.metric):
             answer = {"state": UNDECIDED, "reason": "evaluator_not_validated"}
         elif rule.max_failures is not None:
             answer = self._count_failures(rule, rule.max_failures, subject, metric)
@@ -109,9 +113,20 @@ class Decider:
         else:
             answer = self._weigh(bar, Interval(metric.lower, metric.upper), rule.metric, subject)
         about = {"rule": rule.id, "form": rule.form, "max_failures": rule.max_failures}
-        return Decision.model_validate(
+        decision = Decision.model_validate(
             vars(metric) | about | {"floor": bar.floor, "ceiling": bar.ceiling} | answer
         )
+        if decision.state == "PASS" and rule.kind is None and not decision.corrected:
+            standing, direction = self.standing(rule.metric), self.policy.direction_of(rule)
+            if bias := reversing_bias(decision, standing, direction):
+                doubt = {"state": UNDECIDED, "reason": "judge_bias_could_reverse", "bias": bias}
+                return decision.model_copy(update=doubt)
+        return decision
+
+    def _weigh_corrected(self, bar: Bar, metric: Metric, subject: Subject) -> dict[str, Any]:
+        figures = corrected_figures(metric, self.cohort.runs[subject.candidate], self.labels)
+        state = bar.state(Interval(figures["lower"], figures["upper"]))
+        return figures | {"state": state, "reason": bar.reason(state)}
 
     def _weigh(
         self, bar: Bar, interval: Interval, criterion: str, subject: Subject

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from oloproof.evidence.changes import Change, Mismatch
+from oloproof.judges.correction import Corrected
 from oloproof.judges.standing import Standing
 from oloproof.models import Model
 from oloproof.policy.model import Form, Policy
@@ -68,7 +69,9 @@ class Decision(Metric):
 
     To pass, the interval must lie above `floor` and below `ceiling`, where there is one.
     `missing_alone` says that the complete cases would have decided. `cases_needed` is how many
-    in all would give an undecided rule an 80% chance of passing.
+    in all would give an undecided rule an 80% chance of passing. With `corrected`, the figures
+    are those of the rate that people would give. `bias` is the judge's, in the metric's units,
+    where it could reverse a PASS.
     """
 
     rule: str
@@ -81,6 +84,8 @@ class Decision(Metric):
     max_failures: int | None = None
     missing_alone: bool = False
     cases_needed: int | None = None
+    corrected: Corrected | None = None
+    bias: float | None = None
 
 
 class Gate(Model):

@@ -1,3 +1,6 @@
+from .audits import audit_heading as audit_heading
+from .audits import audit_sentences as audit_sentences
+from .audits import confusion_rows as confusion_rows
 from .figures import bar_text as bar_text
 from .figures import bound_text as bound_text
 from .figures import counted as counted

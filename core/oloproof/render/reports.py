@@ -7,7 +7,7 @@ from oloproof.evidence.changes import Change
 from oloproof.judges.standing import Standing
 from oloproof.policy.records import Decision, Gate, Metric, ReportRecord, RunSummary
 from oloproof.render.figures import counted, level_text, listed
-from oloproof.render.judges import judge_steps
+from oloproof.render.judges import judge_steps, label_steps, standing_sentence
 from oloproof.render.steps import Invocation, Step
 
 JUDGES_ADVISED_ON = 5
@@ -95,7 +95,8 @@ def retried_sentence(name: str, retried: int) -> str:
 
 def policy_caveats(decisions: Iterable[Decision], standings: Iterable[Standing]) -> Iterator[str]:
     """Name the evaluators that rules were decided on although nobody has checked them."""
-    decided = {d.metric for d in decisions if d.reason.startswith(("interval", "too_", "failures"))}
+    uncorrected = (decision for decision in decisions if not decision.corrected)
+    decided = {d.metric for d in uncorrected if d.reason.startswith(("interval", "too_", "fail"))}
     if unchecked := [s.criterion for s in standings if not s.trusted and s.criterion in decided]:
         names = listed(map(printable, unchecked))
         yield f"The policy turns validation off, so the scores of {names} are taken on trust."
@@ -117,7 +118,9 @@ def next_steps(report: ReportRecord, invocation: Invocation) -> Iterator[Step]:
         else:
             command = invocation.command("runs", "show", *ids, "--failures")
             yield Step("See the cases that failed:", command)
-    elif any(decision.reason.startswith("interval_overlaps") for decision in report.decisions):
+    elif any(
+        d.reason.startswith("interval_overlaps") and not d.corrected for d in report.decisions
+    ):
         command = invocation.command("plan", *ids, policy=True)
         yield Step("Plan the next run; add --effect for a gain other than the one seen:", command)
 
@@ -128,9 +131,15 @@ def validation_steps(
     run_id: str,
     invocation: Invocation,
 ) -> Iterator[Step]:
+    """Say what people could label or sign, so that the rules left open can be decided."""
+    decisions = list(decisions)
     stopped = {d.metric for d in decisions if d.reason == "evaluator_not_validated"}
     for standing in [s for s in standings if s.criterion in stopped][:JUDGES_ADVISED_ON]:
+        if standing.status != "unchecked":
+            yield Step(standing_sentence(standing))
         yield from judge_steps(standing, run_id, invocation)
+    steps = dict.fromkeys(step for d in decisions for step in label_steps(d, invocation))
+    yield from list(steps)[:JUDGES_ADVISED_ON]
 
 
 def change_text(change: Change, metric: Metric) -> str:

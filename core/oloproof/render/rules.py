@@ -1,6 +1,7 @@
 """The sentences about one metric or one rule. Each is written here alone."""
 
 from oloproof.errors import printable
+from oloproof.judges.correction import Corrected
 from oloproof.policy.records import Decision, Metric, State
 from oloproof.render.figures import (
     bar_text,
@@ -53,6 +54,8 @@ def claim(decision: Decision) -> str:
 
 def explanation(decision: Decision) -> str:
     """Say why a rule has its answer, in one or two sentences."""
+    if decision.bias is not None:
+        return _bias_explanation(decision, decision.bias)
     if decision.failures is not None:
         unknown = f" and {decision.missing:,} missing" if decision.missing else ""
         return (
@@ -65,12 +68,38 @@ def explanation(decision: Decision) -> str:
         if decision.scale is None:
             return "No case has a score, so there is no interval."
         return f"The {printable(decision.method)} method needs more cases, or more varied scores."
+    if decision.corrected:
+        return _corrected_explanation(decision, decision.corrected)
     sentence = (
         f"The {'change' if decision.paired else 'mean'} is {estimate_text(decision)} at "
         f"{level_text(decision.level)} confidence, and {_position(decision)}."
     )
     if decision.missing_alone:
         sentence += f" It is undecided only because of {counted(decision.missing, 'missing case')}."
+    return sentence
+
+
+def _bias_explanation(decision: Decision, bias: float) -> str:
+    found = f"The mean is {estimate_text(decision)}"
+    if decision.failures is not None:
+        found = f"The judge finds {counted(decision.failures, 'failure')}"
+    size = f"{abs(bias) * 100:.1f} points" if decision.kind == "pass_fail" else f"{abs(bias):.3g}"
+    return (
+        f"{found}, but people's labels show that the judge scores about {size} too "
+        f"{'high' if bias > 0 else 'low'}. Without that, the rule would not pass."
+    )
+
+
+def _corrected_explanation(decision: Decision, basis: Corrected) -> str:
+    if not basis.labels:
+        return "It is decided on the rate that people would give, and this run has no labels."
+    sentence = (
+        f"Corrected with {counted(basis.labels, 'label')}, the rate that people would give is "
+        f"{estimate_text(decision)} at {level_text(decision.level)} confidence, and "
+        f"{_position(decision)}. The judge gives {value_text(decision, basis.judge_estimate)}."
+    )
+    if basis.skipped:
+        sentence += f" Taken at their worst: {counted(basis.skipped, 'skipped case')}."
     return sentence
 
 
@@ -93,7 +122,7 @@ def rule_sentence(decision: Decision) -> str:
 
 def plan_line(decision: Decision) -> str | None:
     """Say what would decide a rule that its interval left undecided."""
-    if not decision.reason.startswith("interval_overlaps") or not decision.n:
+    if not decision.reason.startswith("interval_overlaps") or not decision.n or decision.corrected:
         return None
     return forecast(decision, decision.estimate, decision.cases_needed)
 
@@ -102,6 +131,8 @@ def forecast(decision: Decision, supposed: float | None, needed: int | None) -> 
     """Say how many cases a rule needs if the true value is as supposed."""
     if decision.max_failures is not None:
         return "It counts failures on these cases, so there is nothing to plan."
+    if decision.corrected:
+        return "Its rate is corrected with labels, so more labels narrow it, more than more cases."
     if supposed is None:
         return "No case is scored, so there is nothing to plan from."
     premise = (
