@@ -1,4 +1,3 @@
-import os
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -55,7 +54,7 @@ def test_the_store_moves_and_ignores_itself(cli, monkeypatch):
 
     assert names(cli) == ["a"]
     assert names(cli, "--store", "elsewhere") == []
-    assert sorted(os.listdir()) == ["a.csv", "there"]
+    assert sorted(map(str, Path().iterdir())) == ["a.csv", "there"]
     assert Path("there/.gitignore").read_text() == "*\n"
 
 
@@ -79,7 +78,7 @@ def test_export_and_delete(cli):
     cli("runs", "delete", "a")
 
     assert read_scores("out.jsonl").id == read_scores("a.csv").id
-    assert names(cli) == os.listdir(".oloproof/runs") == []
+    assert names(cli) == list(Path(".oloproof/runs").iterdir()) == []
 
 
 def test_importing_a_run_again_does_not_wash_out_its_early_stop(cli):

@@ -1,5 +1,6 @@
 """The entry point: loads only the command that was asked for, and turns errors into exit codes."""
 
+import gc
 import os
 import sys
 import traceback
@@ -16,7 +17,11 @@ _INTERRUPTED = 130
 
 
 def main() -> NoReturn:
-    sys.exit(run(sys.argv[1:]))
+    # Start-up makes objects that all live on, and the default keeps searching them for garbage.
+    gc.set_threshold(100_000)
+    exit_code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(exit_code)
 
 
 def run(arguments: Sequence[str]) -> int:

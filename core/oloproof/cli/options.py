@@ -32,7 +32,10 @@ ChangedOption = Annotated[bool, typer.Option("--changed", help="List the cases t
 RunArgument = Annotated[
     str, typer.Argument(metavar="RUN", help="A run's ID, a unique prefix, its name or `latest`.")
 ]
-SidesArgument = Annotated[list[str] | None, typer.Argument(metavar="[BASELINE] CANDIDATE")]
+SidesArgument = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[BASELINE] CANDIDATE", help="The version before, then the one after."),
+]
 BaselineOption = Annotated[
     str | None, typer.Option("--baseline", help="The version before, in place of its position.")
 ]

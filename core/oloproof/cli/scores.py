@@ -59,9 +59,12 @@ def _import(
     candidate: o.CandidateOption = None,
     policy: o.PolicyOption = None,
     base_policy: o.BasePolicyOption = None,
-    tool: Annotated[str | None, typer.Option("--tool", help="Where the scores came from.")] = None,
+    tool: Annotated[
+        str | None, typer.Option("--tool", metavar="TOOL", help="Where the scores came from.")
+    ] = None,
     names: Annotated[
-        list[str] | None, typer.Option("--name", help="Once per run. Default: the file's stem.")
+        list[str] | None,
+        typer.Option("--name", metavar="NAME", help="Once per run. Default: the file's stem."),
     ] = None,
     changed: o.ChangedOption = False,
     as_json: o.JsonOption = False,

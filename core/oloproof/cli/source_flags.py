@@ -54,7 +54,10 @@ def _flags(fields: dict[str, FieldInfo]) -> Iterator[inspect.Parameter]:
         flag, kind = f"--{name.replace('_', '-')}", _flag_type(field.annotation)
         if kind is bool and field.default is True:
             flag += f"/--no-{flag[2:]}"
-        option = typer.Option(flag, help=field.description, show_default=False)
+        metavar = (
+            None if get_origin(kind) is Literal else "LOW HIGH" if name == "scale" else name.upper()
+        )
+        option = typer.Option(flag, help=field.description, metavar=metavar, show_default=False)
         yield inspect.Parameter(
             name,
             inspect.Parameter.KEYWORD_ONLY,

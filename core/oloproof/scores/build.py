@@ -1,19 +1,20 @@
 """Checks what a source gave, applies the common options, and makes the run."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from unicodedata import normalize
 
 import polars as pl
 
 from oloproof.errors import InputError, quoted, suggest
-from oloproof.events import Event, Progress
+from oloproof.events import Event
 from oloproof.scores.criteria import settle_instruments
 from oloproof.scores.instrument import Instrument
 from oloproof.scores.options import CommonOptions
 from oloproof.scores.repeats import fold_repeats, note_duplicates
-from oloproof.scores.rows import COLUMNS, Facts, rows_of_events, rows_of_table
+from oloproof.scores.rows import COLUMNS, rows_of_table
 from oloproof.scores.run import Run
+from oloproof.scores.stream import Facts, OnProgress, rows_of_events
 from oloproof.tables.frames import table_of
 from oloproof.tables.table import LINE, Faults, Table
 
@@ -24,7 +25,7 @@ def build_run(
     given: Iterable[Event] | pl.DataFrame | Table,
     name: str,
     options: CommonOptions,
-    on_progress: Callable[[Progress], None] | None = None,
+    on_progress: OnProgress = None,
 ) -> Run:
     """Make a run, or refuse with the first ten faults. `name` is what messages call the input."""
     if isinstance(given, pl.DataFrame):

@@ -34,7 +34,7 @@ class CriterionOptions(Model):
 class CommonOptions(Model):
     """What the user adds to a tool's records. What the tool does record always stands."""
 
-    scale: _Scale | None = Field(None, description="LOW HIGH, for scores with no recorded scale.")
+    scale: _Scale | None = Field(None, description="The scale of scores with none recorded.")
     judge: str | None = Field(None, description="The model that judged, where none is recorded.")
     criterion: tuple[str, ...] = Field((), description="Keep only this criterion. Repeatable.")
     pass_fail: tuple[str, ...] = Field(

@@ -1,14 +1,14 @@
 """The ways to get a run: from a file, Python values, events or an installed source."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from oloproof.documents import Lines, relative_to, validated
 from oloproof.errors import InputError, OloproofError, PluginError, printable, quoted, suggest
-from oloproof.events import Event, Progress
+from oloproof.events import Event
 from oloproof.files import Upload, name_of
 from oloproof.hookspecs import ScoreSource
 from oloproof.plugins import installed_plugins
@@ -17,10 +17,9 @@ from oloproof.scores.file_source import SOURCE as FILE_SOURCE
 from oloproof.scores.options import CommonOptions
 from oloproof.scores.rows import COLUMNS
 from oloproof.scores.run import Run
+from oloproof.scores.stream import OnProgress
 from oloproof.tables.frames import table_of
 from oloproof.tables.read import read_table
-
-OnProgress = Callable[[Progress], None] | None
 
 
 def read_scores(scores: Any, *, name: str | None = None, **options: Any) -> Run:

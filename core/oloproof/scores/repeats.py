@@ -8,7 +8,7 @@ import polars as pl
 
 from oloproof.errors import quoted
 from oloproof.scores.instrument import Instrument
-from oloproof.scores.rows import Facts, clean, id_text
+from oloproof.scores.stream import Facts, names_of
 from oloproof.tables.table import LINE, Faults
 
 _KEY = ("criterion", "case_id")
@@ -36,6 +36,12 @@ def fold_repeats(
     faults: Faults,
 ) -> tuple[pl.DataFrame, dict[str, Instrument]]:
     """Average the repeats that are allowed. A case that lacks one of its scores is missing."""
+    criteria = pl.DataFrame({"criterion": list(instruments)}, {"criterion": pl.String})
+    attempts = facts.attempts.value_counts(name="attempts")
+    owed = attempts.join(criteria, how="cross")
+    if not average_all and not facts.repeats and attempts.height == len(facts.attempts):
+        unscored = owed.join(rows, on=_KEY, how="anti").select(_KEY)
+        return pl.concat([rows, unscored], how="diagonal"), dict(instruments)
     value = pl.col("value")
     folded = rows.group_by(_KEY).agg(
         # Sorted, so that rounding cannot make the run's ID depend on row order.
@@ -45,11 +51,9 @@ def fold_repeats(
         rows=pl.len(),
         scored=value.count(),
     )
-    attempts = facts.attempts.value_counts(name="attempts")
-    owed = attempts.join(pl.DataFrame({"criterion": list(instruments)}), how="cross")
     folded = folded.join(owed, on=_KEY, how="full", coalesce=True)
     tries = pl.max_horizontal("rows", "attempts")
-    planned = _planned(facts)
+    planned = _planned(facts, faults.table.name)
     if not average_all:
         faults.add_rows(
             folded.filter(tries > planned).with_columns(pl.col(LINE).fill_null(0)),
@@ -70,11 +74,11 @@ def fold_repeats(
     }
 
 
-def _planned(facts: Facts) -> pl.Expr:
+def _planned(facts: Facts, place: str) -> pl.Expr:
     """How many tries the tool meant each case to have; null for any number."""
     overall = next((r.count for r in facts.repeats if r.case_id is None), 1)
-    by_case = {id_text(r.case_id): r.count for r in facts.repeats if r.case_id is not None}
-    counts = dict(zip(clean(pl.Series("id", [*by_case], pl.String)), by_case.values(), strict=True))
+    by_case = {r.case_id: r.count for r in facts.repeats if r.case_id is not None}
+    counts = dict(zip(names_of(list(by_case), place), by_case.values(), strict=True))
     default = pl.lit(overall, pl.Int64)
     if not counts:
         return default
