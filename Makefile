@@ -6,6 +6,8 @@ VENV ?= .venv
 
 BIN := $(abspath $(VENV))/bin
 INSTALL := "$(BIN)/uv" pip install --quiet --compile-bytecode --python "$(BIN)/python"
+# uv reads no dependency group from a project that it does not manage.
+group = $$("$(BIN)/dependency-groups" $(1))
 PLAIN := core runner evaluators/basic $(wildcard methods/* sinks/*)
 PACKAGES := $(PLAIN) evaluators/llm web $(wildcard adapters/*)
 
@@ -39,7 +41,7 @@ bench: dev ## Measure Oloproof beside its peers, and write docs/benchmarks.md
 	"$(BIN)/python" -m benchmarks
 
 docs: dev ## Build the manual into site/
-	$(INSTALL) --group docs
+	$(INSTALL) $(call group,docs)
 	"$(BIN)/mkdocs" build --strict
 
 dist: $(VENV)/.uv ## Build every package's wheel into dist/
@@ -51,7 +53,7 @@ dist: $(VENV)/.uv ## Build every package's wheel into dist/
 
 $(VENV)/.uv:
 	"$(PYTHON)" -m venv "$(VENV)"
-	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check uv
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check uv dependency-groups
 	@touch $@
 
 $(VENV)/.plain: $(VENV)/.uv $(PLAIN:%=%/pyproject.toml)
@@ -59,5 +61,5 @@ $(VENV)/.plain: $(VENV)/.uv $(PLAIN:%=%/pyproject.toml)
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.uv pyproject.toml $(PACKAGES:%=%/pyproject.toml)
-	$(INSTALL) --group dev $(PACKAGES:%=-e %) -e "runner[dask]"
+	$(INSTALL) $(call group,dev) $(PACKAGES:%=-e %) -e "runner[dask]"
 	@touch $@
