@@ -16,7 +16,9 @@ _HELP = {name: field.description for name, field in RunOptions.model_fields.item
 
 @app.command()
 def run(
-    project: Annotated[Path, typer.Argument(help=_HELP["project"])] = Path("oloproof.yaml"),
+    project: Annotated[Path, typer.Argument(metavar="PROJECT", help=_HELP["project"])] = Path(
+        "oloproof.yaml"
+    ),
     policy: cli.PolicyOption = None,
     baseline: Annotated[
         str | None, typer.Option(metavar="RUN", help="A stored run to compare with.")

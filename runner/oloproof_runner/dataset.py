@@ -85,7 +85,7 @@ def _rows(path: Path, name: str) -> Iterator[tuple[int, Case | str]]:
         raise InputError(f"{name}: this is not UTF-8 text. Save it as UTF-8.") from None
     for cells in read_table(path, _COLUMNS).frame.iter_rows(named=True):
         line = cells.pop(LINE)
-        yield line, {"input": ""} | {key: cell for key, cell in cells.items() if cell is not None}
+        yield line, {key: cell for key, cell in cells.items() if cell is not None}
 
 
 def _lines(text: IO[str], name: str) -> Iterator[tuple[int, str]]:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from unicodedata import normalize
 
 from pydantic import (
+    AfterValidator,
     AnyHttpUrl,
     BeforeValidator,
     ConfigDict,
@@ -22,15 +23,20 @@ from oloproof import Lines, Model, fault_at, quoted, read_document
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 
-Text = Annotated[str, StringConstraints(min_length=1, pattern=r"^[^\x00]*$")]
-Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^\PC*$")
-]
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("holds a NUL character. Remove it")
+    return text
+
+
+Text = Annotated[str, Field(min_length=1), AfterValidator(_without_nul)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 # In a command, `8080` is a word like any other.
 Word = Annotated[
     str,
-    StringConstraints(pattern=r"^[^\x00]*$"),
     BeforeValidator(lambda word: str(word) if type(word) is int else word),
+    AfterValidator(_without_nul),
 ]
 
 
@@ -52,9 +58,9 @@ class SystemBlock(Model):
     )
     http: Http | None = Field(None, description="A service that answers each case.")
     config: dict[str, JsonValue] = Field({}, description="Given to the system with each input.")
-    concurrency: int = Field(1, ge=1, le=1024, strict=True, description="Cases at a time.")
-    timeout_s: float = Field(60, gt=0, le=10**6, strict=True, description="Time for one call.")
-    retries: int = Field(0, ge=0, le=100, strict=True, description="More tries after a failure.")
+    concurrency: int = Field(1, ge=1, le=1024, description="Cases at a time.")
+    timeout_s: float = Field(60, gt=0, le=10**6, description="Time for one call.")
+    retries: int = Field(0, ge=0, le=100, description="More tries after a failure.")
     version: Text | None = Field(None, description="Stands for all that cannot be watched.")
     depends_on: tuple[Text, ...] = Field((), description="More files and folders to watch.")
 

@@ -99,12 +99,20 @@ class Results:
         return Result(row[0], bool(row[1]), Outcome(*row[2:])) if row else None
 
     def add_result(self, state: int, request: bytes, result: Result) -> None:
+        # An error's text may hold half a surrogate pair, which SQLite refuses.
+        detail = result.outcome.detail.encode(errors="replace").decode()
         # If two runs race, the first result stands: a later one must not wash out a crash.
         with self._connection:
             self._sql(
                 f"INSERT OR {'REPLACE' if result.replaced else 'IGNORE'} INTO outcomes "
                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                (state, request, result.made_at, result.replaced, *result.outcome),
+                (
+                    state,
+                    request,
+                    result.made_at,
+                    result.replaced,
+                    *result.outcome._replace(detail=detail),
+                ),
             )
 
     def score(self, state: int, trial: bytes) -> float | bool | None:

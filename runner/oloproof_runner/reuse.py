@@ -118,6 +118,7 @@ def _name(subject: Subject, folder: Path) -> str:
     names = {
         "variable": f"the variable {name}",
         "environment": "the proxy settings" if name else "the set of environment variables",
+        "module": f"the module {path}",
         "package": f"the package {name}",
         "python": "the version of Python",
         "listing": f"the list of files in {path}",

@@ -5,6 +5,7 @@ import textwrap
 import pytest
 
 from oloproof import InputError, OloproofError, Setting, Trial, installed_plugins
+from oloproof.testing import check_evaluator
 
 
 @pytest.fixture
@@ -118,11 +119,12 @@ def test_a_schema_is_never_fetched(prepare, write, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["def", "async def"])
-def test_a_function_gets_the_case_the_output_and_its_config(prepare, write, kind):
-    write("checks.py", f"{kind} add(case, output, more): return case['n'] + output + more")
+def test_a_function_gets_the_case_the_output_and_its_config(prepare, write, capsys, kind):
+    write("checks.py", f"{kind} add(case, out, more): print('hi'); return case['n'] + out + more")
     scorer = prepare("python", callable="checks:add", scale=[0, 9], config={"more": 4})
     assert score(scorer, 2, n=1) == 7
     assert (scorer.criterion.judge, scorer.criterion.scale) == ("python:checks:add", (0, 9))
+    assert capsys.readouterr() == ("", "hi\n")
 
 
 @pytest.mark.parametrize("edited", ["top.py", "lib/late.py", "lib/sibling.py", "bar.txt", "refs/a"])
@@ -192,3 +194,23 @@ def test_a_function_that_cannot_be_loaded_is_bad_input(prepare, write, source):
     with pytest.raises(InputError, match="checks:check could not be loaded") as refusal:
         prepare("python", callable="checks:check")
     assert "_oloproof" not in str(refusal.value)
+
+
+CONFORMING = {
+    "exact_match": ({}, [{"ignore_case": True}, {"expected": "other"}, {"output": "a"}]),
+    "contains": ({}, [{"absent": True}, {"text": "a"}]),
+    "regex": ({"pattern": "1"}, [{"absent": True}, {"pattern": "."}]),
+    "json_schema": ({"schema": {"type": "integer"}}, [{"schema": {}}, {"output": "a"}]),
+    "measure": ({"scale": [0, 2]}, [{"output": "a"}, {"scale": [0, 3]}]),
+    "latency": ({}, []),
+    "python": ({"callable": "checks:check"}, [{"config": {"bar": 0}}, {"version": "2"}]),
+}
+
+
+@pytest.mark.parametrize("kind", CONFORMING)
+def test_each_passes_the_conformance_kit(write, tmp_path, monkeypatch, kind):
+    write("checks.py", "def check(case, output, bar=1): return case.pop('expected') >= bar")
+    monkeypatch.chdir(tmp_path)
+    options, variants = CONFORMING[kind]
+    trial = Trial({"expected": 1}, 1, seconds=1.0)
+    assert check_evaluator(kind, [trial], variants=variants, **options) == [1]

@@ -3,6 +3,7 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from distributed import Client, LocalCluster
@@ -61,3 +62,15 @@ def test_reuse_and_bad_input_work_as_they_do_here(folder, client):
     folder.code("")
     with pytest.raises(InputError, match="could not be loaded"):
         folder.run(scheduler=address)
+
+
+def test_a_cluster_with_another_copy_of_the_project_is_refused(folder, client, monkeypatch):
+    # One path that differs between processes stands for two machines' disks.
+    if not Path("/proc/self/cwd").exists():
+        pytest.skip("needs /proc")
+    folder.code("def answer(n): return len(open('prompt').read())")
+    folder.write("text", "the cluster's")
+    monkeypatch.chdir(folder.write("here/text", "this machine's").parent)
+    (folder.path / "prompt").symlink_to("/proc/self/cwd/text")
+    with pytest.raises(InputError, match=r"copy of .*prompt differs"):
+        folder.run(scheduler=client.scheduler.address)

@@ -21,7 +21,7 @@ FAILS_AT_FIRST = """
                 os.mkdir("failed-once")
             except FileExistsError:
                 return n
-            raise RuntimeError("the secret question")
+            raise RuntimeError("the secret question " + chr(0xD800))
         return n
 """
 

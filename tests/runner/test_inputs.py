@@ -77,6 +77,12 @@ def test_a_bad_case_is_refused_with_its_line(tmp_path, line, told):
     assert "secret" not in str(refusal.value)
 
 
+def test_a_footer_in_a_spreadsheet_is_not_taken_for_a_case(tmp_path):
+    (tmp_path / "cases.csv").write_text(CSV + "Total,,\n", encoding="utf-8")
+    with pytest.raises(InputError, match="line 5: this case has no `input`"):
+        read_cases(tmp_path / "cases.csv")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "told"),
     [

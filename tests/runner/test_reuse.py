@@ -22,6 +22,9 @@ def answering(expression, prelude=""):
 
 OPTIONAL = "try:\n    from extra import N\nexcept ImportError:\n    N = 1"
 DATABASE = "db = sqlite3.connect('kb.db')"
+WRITE_DEFAULT = (
+    "if not os.path.exists('own'):\n    os.mkdir('own')\n    Path('own/n').write_text('1')"
+)
 READ_ONCE = "read = functools.cache(lambda: int(Path('prompt.txt').read_text()))"
 # Each: what the system returns, what comes before it, the files at first, and the edit.
 EDITS = {
@@ -51,6 +54,12 @@ EDITS = {
         "import helper",
         {"helper.py": "N = 1"},
         {"helper/__init__.py": "N = 2"},
+    ),
+    "default that it wrote itself": (
+        "int(open('own/n').read())",
+        WRITE_DEFAULT,
+        {},
+        {"own/n": "2"},
     ),
     "listing": ("len(glob.glob('docs/*'))", "", {"docs/a": ""}, {"docs/b": ""}),
     "size": ("os.path.getsize('data')", "", {"data": "x"}, {"data": "xx"}),
@@ -115,6 +124,9 @@ def test_what_libraries_do_in_passing_does_not_prevent_reuse(folder, monkeypatch
         def answer(n):
             count(n)
             logging.error("a line")
+            Path("draft").write_text(str(n))
+            Path("draft").read_text()
+            os.remove("draft")
             with tempfile.TemporaryDirectory() as scratch, tempfile.NamedTemporaryFile() as other:
                 Path(scratch, "n").write_text(str(n))
                 return int(Path(scratch, "n").read_text() + Path(other.name).read_text())

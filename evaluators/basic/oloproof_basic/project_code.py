@@ -15,7 +15,7 @@ from importlib.util import find_spec, module_from_spec
 from itertools import count
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, TextIO
 
 _numbers = count()
 
@@ -26,7 +26,7 @@ class ProjectCode:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._package = f"_oloproof_project_{next(_numbers)}"
-        self._builtins = vars(builtins) | {"__import__": self._import}
+        self._builtins = vars(builtins) | {"__import__": self._import, "print": _print_aside}
         root = ModuleSpec(self._package, None, is_package=True)
         root.submodule_search_locations = [str(folder)]
         sys.modules[self._package] = module_from_spec(root)
@@ -99,6 +99,11 @@ class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self._builtins
         super().exec_module(module)
+
+
+def _print_aside(*values: object, file: TextIO | None = None, **options: Any) -> None:
+    """Keep standard output for the command's own result, which may be JSON."""
+    print(*values, file=file or sys.stderr, **options)
 
 
 def _is_installed(name: str) -> bool:

@@ -12,13 +12,14 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from importlib.machinery import PathFinder
+from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 Kind = Literal[
     "file",  # read
     "probe",  # asked about, which is all that shows when native code goes on to read it
+    "module",  # a place where an import looked
     "listing",
     "tree",  # named under `depends_on`
     "database",
@@ -53,6 +54,7 @@ class Observer:
         self._views: dict[Kind, Callable[[str], object]] = {
             "file": file_state,
             "probe": file_state,
+            "module": _module_state,
             "listing": lambda name: [entry.name for entry in self._entries(Path(name))],
             "tree": lambda name: list(self._tree(Path(name))),
             "database": _database_state,
@@ -126,6 +128,11 @@ def file_state(name: str) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return "unreadable"
+
+
+def _module_state(stem: str) -> object:
+    forms = (f"{os.sep}__init__.py", ".py", EXTENSION_SUFFIXES[0])
+    return Path(stem).is_dir(), [Path(stem + form).is_file() for form in forms]
 
 
 def _database_state(name: str) -> object:

@@ -11,7 +11,7 @@ import sys
 import sysconfig
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from importlib.machinery import EXTENSION_SUFFIXES, SourceFileLoader
+from importlib.machinery import SourceFileLoader
 from itertools import islice
 from pathlib import Path
 from types import FrameType
@@ -43,8 +43,8 @@ class Watch:
         self._inside = threading.local()
         self._seen: dict[Subject, object] = {}
         self._made: set[str] = set()  # Files whose whole content came from the system itself.
-        self._added_to: set[str] = set()
-        self._scratch: tuple[str, ...] = ()
+        self._written: set[str] = set()
+        self._scratch: set[str] = set()  # Files and folders that `tempfile` made.
         installation = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib")]
         installation += [*site.getsitepackages(), site.getusersitepackages()]
         roots = [root for root in installation if not folder.is_relative_to(root)]
@@ -67,7 +67,9 @@ class Watch:
             "os.listdir": self._listed,
             "os.scandir": self._listed,
             "os.mkdir": lambda path, *_: self._adding_to(self._watched(path)),
-            "os.rename": self._renamed,
+            "os.rename": self._removed,
+            "os.remove": self._removed,
+            "tempfile.mkstemp": self._made_scratch,
             "tempfile.mkdtemp": self._made_scratch,
             "sqlite3.connect": self._connected,
             "ctypes.dlopen": lambda path: self._note_path("file", path),
@@ -105,21 +107,28 @@ class Watch:
         if not isinstance(path, str | bytes | os.PathLike):
             return None
         name = os.path.abspath(os.fsdecode(path))  # noqa: PTH100 (links must stay unresolved)
-        return None if f"{name}{os.sep}".startswith(self._ignored + self._scratch) else name
+        if f"{name}{os.sep}".startswith(self._ignored):
+            return None
+        is_scratch = self._scratch and not self._scratch.isdisjoint(_lineage(name))
+        return None if is_scratch else name
 
     def _note_path(self, kind: Kind, path: object) -> None:
         name = self._watched(path)
-        if name and name not in self._made and not (kind == "probe" and name in self._added_to):
+        if name and not (kind == "probe" and name in self._written):
             self._note(kind, name, _signature(name))
+
+    def _withdraw(self, kind: Kind, name: str) -> None:
+        if self._seen.pop((kind, name), None):
+            self._report(Fact(kind, name, None))
 
     def _opened(self, path: object, _mode: object, flags: int) -> None:
         name = self._watched(path)
         if name is None:
             return
         if flags & os.O_TRUNC or (flags & os.O_EXCL and not Path(name).exists()):
-            # `tempfile` opens a folder this way, with an opener that picks the file.
-            if not Path(name).is_dir():
-                self._made.add(name)
+            # If the system reads this back, that counts: it may write a default for users to edit.
+            self._written.add(name)
+            self._made.add(name)
         elif flags & os.O_WRONLY:
             self._adding_to(name)
         else:
@@ -128,20 +137,16 @@ class Watch:
     def _adding_to(self, name: str | None) -> None:
         """Forget that the system asked after a log or folder that it now adds to or makes."""
         if name:
-            self._added_to.add(name)
-            if self._seen.pop(("probe", name), None):
-                self._report(Fact("probe", name, None))
+            self._written.add(name)
+            self._withdraw("probe", name)
 
-    def _renamed(self, source: object, target: object, *_: object) -> None:
-        if self._watched(source) not in self._made:
-            self._note_path("file", source)
-        elif name := self._watched(target):
-            self._made.add(name)
+    def _removed(self, path: object, *_: object) -> None:
+        if (name := self._watched(path)) and name in self._made:
+            self._withdraw("file", name)
 
     def _made_scratch(self, path: object) -> None:
-        # Dropping those already removed keeps the check quick when each case makes one.
-        kept = [folder for folder in self._scratch[:-1024] if Path(folder).exists()]
-        self._scratch = (*kept, *self._scratch[-1024:], f"{self._watched(path)}{os.sep}")
+        if name := self._watched(path):
+            self._scratch.add(name)
 
     def _listed(self, path: object) -> None:
         if not next(_callers(), "").startswith(_IMPORT_MACHINERY):
@@ -159,13 +164,8 @@ class Watch:
 
     def _importing(self, name: str, path: Sequence[str] | None) -> None:
         # A module that is added later may satisfy an optional import, or shadow the one found.
-        stem = name.rpartition(".")[2]
-        for folder in filter(self._watched, list(sys.path if path is None else path)):
-            self._note_path("probe", Path(folder, stem, "__init__.py"))
-            for suffix in ("", ".py", EXTENSION_SUFFIXES[0]):
-                candidate = Path(folder, stem + suffix)
-                if suffix or not candidate.is_file():
-                    self._note_path("probe", candidate)
+        for folder in filter(None, map(self._watched, list(sys.path if path is None else path))):
+            self._note("module", f"{folder}{os.sep}{name.rpartition('.')[2]}")
         local = (self._folder / f"{name}.py", self._folder / name / "__init__.py")
         if (
             path is None
@@ -235,6 +235,13 @@ class Watch:
         SourceFileLoader.path_stats = stats_of_installed  # type: ignore[method-assign, assignment]
 
 
+def _lineage(name: str) -> Iterator[str]:
+    """Give a path and each folder above it."""
+    while name:
+        yield name
+        name = name.rpartition(os.sep)[0]
+
+
 def _signature(name: str) -> object:
     """Return a cheap sign of whether a path has changed since it was last observed."""
     try:
@@ -249,5 +256,5 @@ def _callers() -> Iterator[str]:
     frame: FrameType | None = sys._getframe()
     while frame:
         if (module := str(frame.f_globals.get("__name__"))) != __name__:
-            yield module.replace("_frozen_importlib", "importlib._bootstrap")
+            yield module
         frame = frame.f_back
