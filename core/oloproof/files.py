@@ -47,16 +47,14 @@ def read_text(file: File, limit: int) -> str:
 
 def _read_bytes(path: Path, limit: int) -> bytes:
     try:
-        with path.open("rb") as stream:
-            size = os.fstat(stream.fileno()).st_size
-            if size > limit:
-                raise _too_large(path, limit)
-            # A pipe has no size to check beforehand.
-            return stream.read() if path.is_file() else stream.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"{name_of(path)}: {error.strerror}. Check the path.") from None
-    except ValueError:
-        raise InputError(f"{name_of(path)}: no file can have this name. Check the path.") from None
+        if path.stat().st_size <= limit:
+            with path.open("rb") as stream:
+                # A pipe has no size to check beforehand.
+                return stream.read() if path.is_file() else stream.read(limit + 1)
+    except (OSError, ValueError) as error:
+        problem = getattr(error, "strerror", "No file can have this name")
+        raise InputError(f"{name_of(path)}: {problem}. Check the path.") from None
+    raise _too_large(path, limit)
 
 
 def _too_large(file: File, limit: int) -> InputError:

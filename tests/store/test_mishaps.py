@@ -23,10 +23,16 @@ def step(*_):
 def traced(*arguments, connect=sqlite3.connect, **options):
     index = connect(*arguments, **options)
     if arguments[0] != ":memory:":
-        index.set_trace_callback(lambda sql: sql.startswith(("INSERT INTO o", "COMMIT", "CREATE TABLE re")) and step())
+        index.set_trace_callback(lambda sql: sql.startswith(STATEMENTS) and step())
     return index
 sqlite3.connect = traced
-sys.addaudithook(lambda event, arguments: event == "os.rename" and ".oloproof" in str(arguments) and step())
+STATEMENTS = ("CREATE TABLE results", "INSERT INTO origins", "COMMIT")
+sys.addaudithook(lambda event, _: event == "os.rename" and step())
+"""
+# Root ignores permissions until it gives up its capabilities.
+DROP_CAPABILITIES = """
+from ctypes import CDLL, c_uint32
+CDLL(None).capset((c_uint32 * 2)(0x20080522), (c_uint32 * 6)())
 """
 
 
@@ -94,9 +100,7 @@ def test_a_read_only_store_can_be_asked_but_not_changed(cli, both):
     cli(*IMPORT)
     for path in [Path(".oloproof"), *Path(".oloproof").rglob("*")]:
         path.chmod(0o555)
-    # Root ignores permissions, unless it gives up the capability that lets it.
-    as_user = "import ctypes; ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522), (ctypes.c_uint32 * 6)())"
-    before = as_user if os.geteuid() == 0 else ""
+    before = DROP_CAPABILITIES if os.geteuid() == 0 else ""
     code, errors = finish(start(IMPORT, before))
 
     assert (code, "error: " in errors, "Traceback" in errors) == (5, True, False)
