@@ -204,12 +204,12 @@ JOBS = [
 
 
 def agree(ours: Path, theirs: Path) -> bool:
+    def value(row: dict[str, str]) -> float:
+        return float(row.get("score") or row["passed"] == "true")
+
     def scores(path: Path) -> dict[tuple[str, str], float]:
         with path.open(newline="") as rows:
-            return {
-                (row["case_id"], row["criterion"]): float(row["score"] or row["passed"] == "true")
-                for row in csv.DictReader(rows)
-            }
+            return {(row["case_id"], row["criterion"]): value(row) for row in csv.DictReader(rows)}
 
     return scores(ours) == scores(theirs)
 

@@ -115,3 +115,18 @@ def test_a_damaged_file_ends_in_a_run_or_a_clean_refusal(tmp_path, form, damage)
         assert said.replace("\n", "").isprintable()
 
     assert outcomes == {"run", "refusal"}
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {"epochs": 2**63},
+        {"scorers": [{"name": "\ud83d"}]},
+        {"scorers": [{"name": "grade", "options": {"model": "\ud83d"}}]},
+    ],
+    ids=["repeats", "criterion", "judge"],
+)
+def test_values_that_no_table_can_hold_are_bad_input(tmp_path, spec):
+    log = make.inspect_header(["a"], **spec) | {"samples": SAMPLES[:1]}
+
+    assert "log.json" in make.refusal("inspect", log=make.write_json(tmp_path / "log.json", log))
