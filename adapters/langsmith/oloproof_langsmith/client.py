@@ -4,12 +4,13 @@ They go through the SDK's request method, for its credentials and retries, but n
 which are slow to build, or its pager of runs, which is async and stops at an empty page.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import chain
 from typing import Any, Literal, NotRequired, TypeVar
+from urllib.parse import quote, urlencode
 
 import langsmith
 from langsmith.utils import LangSmithError
@@ -133,10 +134,12 @@ class Client:
 
     def feedback(self, run_ids: Iterable[str]) -> Iterator[Feedback]:
         """List the runs' feedback. With no IDs, LangSmith would give the whole workspace's."""
-        return self._list("/feedback", list[Feedback], {"run": list(run_ids)})
+        # Quoting each UUID apart would take a quarter of the whole export's time.
+        query = quote("&".join(f"run={run_id}" for run_id in run_ids), safe="&=")
+        return self._list("/feedback", list[Feedback], query)
 
     def configs(self, keys: Iterable[str]) -> Iterator[Config]:
-        return self._list("/feedback-configs", list[Config], {"key": list(keys)})
+        return self._list("/feedback-configs", list[Config], urlencode([("key", k) for k in keys]))
 
     def examples(
         self, dataset_id: str, as_of: str, splits: list[str] | None, skip: int = 0
@@ -145,23 +148,23 @@ class Client:
         params = {
             "dataset": dataset_id,
             "as_of": as_of,
-            "splits": splits,
+            "splits": splits or [],
             "select": "id",
             "exclude_default_fields": True,
         }
-        return (example["id"] for example in self._list("/examples", list[_Example], params, skip))
+        examples = self._list("/examples", list[_Example], urlencode(params, doseq=True), skip)
+        return (example["id"] for example in examples)
 
     def _runs_page(self, query: dict[str, Any], cursor: str | None) -> tuple[list[Run], str | None]:
         body = query | ({"cursor": cursor} if cursor else {})
         page = self._ask("POST", "/api/v2/runs/query", _Runs, json=body)
         return page["items"] or [], page.get("next_cursor")
 
-    def _list(
-        self, path: str, shape: type[list[T]], params: Mapping[str, Any], offset: int = 0
-    ) -> Iterator[T]:
+    def _list(self, path: str, shape: type[list[T]], query: str, offset: int = 0) -> Iterator[T]:
         while True:
-            paging = {"limit": PAGE_SIZE, "offset": offset}
-            page = self._ask("GET", path, shape, params={**params, **paging})
+            page = self._ask(
+                "GET", path, shape, params=f"{query}&limit={PAGE_SIZE}&offset={offset}"
+            )
             yield from page
             if len(page) < PAGE_SIZE:
                 return

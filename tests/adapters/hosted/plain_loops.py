@@ -38,7 +38,8 @@ def langsmith_loop():
             selects=["ID", "REFERENCE_EXAMPLE_ID", "STATUS"],
             page_size=1000,
         )
-        return {run.id: run.reference_example_id async for run in runs}
+        async with client.runs._client:  # The SDK has no public way to close its async half.
+            return {run.id: run.reference_example_id async for run in runs}
 
     cases = asyncio.run(list_runs())
     ids = list(cases)

@@ -17,6 +17,7 @@ class Braintrust(StandIn):
     key_variable = "BRAINTRUST_API_KEY"
     reading_posts = frozenset({"/api/apikey/login", "/btql"})
 
+    content: str = CONTENT
     cursor_in_header: bool = False
     spans: dict[str, list[dict]] = field(default_factory=lambda: defaultdict(list))
     _serial: count = field(default_factory=lambda: count(1))
@@ -60,9 +61,9 @@ class Braintrust(StandIn):
             "span_parents": [root["span_id"]] if root else None,
             "is_root": not root,
             "span_attributes": {"name": name, "type": kind},
-            "input": CONTENT,
-            "output": CONTENT,
-            "expected": CONTENT,
+            "input": self.content,
+            "output": self.content,
+            "expected": self.content,
             "metadata": {"note": CONTENT},
             **fields,
         }
