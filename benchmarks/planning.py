@@ -91,8 +91,8 @@ def measure(quick: bool) -> list[Table]:
     return [
         Table(
             "Does the planned number of cases pass?",
-            f"`plan` sizes a run from {PILOT_CASES:,} simulated cases. {trials:,} runs of that size "
-            "are then drawn from those cases and decided. The target is 75% to 90%.",
+            f"`plan` sizes a run from {PILOT_CASES:,} simulated cases. {trials:,} runs of that "
+            "size are then drawn from those cases and decided. The target is 75% to 90%.",
             ["Truth and rule", "Cases planned", "Passed"],
             [[name, f"{size:,}", f"{rate:.1%}"] for name, (size, rate) in results.items()],
         )

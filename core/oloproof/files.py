@@ -61,11 +61,15 @@ def _too_large(file: File, limit: int) -> InputError:
     return InputError(f"{name_of(file)}: over the limit of {limit // MIB:,} MiB. Make it smaller.")
 
 
+def require_writable(path: Path) -> None:
+    if not path.parent.is_dir() or path.is_dir():
+        raise InputError(f"{name_of(path)}: cannot write here. Name a file in an existing folder.")
+
+
 @contextmanager
 def written_whole(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
     """Give a path to write to, which becomes `path` only if the block ends well."""
-    if not path.parent.is_dir() or path.is_dir():
-        raise InputError(f"{name_of(path)}: cannot write here. Name a file in an existing folder.")
+    require_writable(path)
     if not overwrite and os.path.lexists(path):
         raise InputError(f"{name_of(path)} exists, and is never overwritten. Choose another name.")
     if path.exists() and not path.is_file():

@@ -119,6 +119,8 @@ def test_ids_that_do_not_pair_are_shown(cli):
         "scores import a.csv --json --summary markdown",
         "scores import a.csv --scale 1 0",
         "scores import a.csv --from nowhere",
+        "scores import a.csv --store .",
+        "scores import a.csv --html absent/report.html",
         "scores export",
         "scores export file a.csv a.csv",
         "scores export file a.csv absent/out.csv",

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import Field
 
 from oloproof.egress.door import Cleared
-from oloproof.files import name_of, written_whole
+from oloproof.files import name_of, require_writable, written_whole
 from oloproof.hookspecs import Sink
 from oloproof.models import Model
 from oloproof.render.markdown import markdown_of
@@ -14,6 +14,11 @@ from oloproof.render.markdown import markdown_of
 
 class PathOptions(Model):
     path: Path = Field(description="The file to write.")
+
+
+def _destination(options: PathOptions) -> Path:
+    require_writable(options.path)
+    return options.path
 
 
 def file_sink(name: str, render: Callable[[Cleared], str]) -> Sink:
@@ -24,7 +29,7 @@ def file_sink(name: str, render: Callable[[Cleared], str]) -> Sink:
             aside.write_text(render(cleared), encoding="utf-8")
         return f"Wrote {name_of(options.path)}."
 
-    return Sink(name, PathOptions, lambda options: options.path, send)
+    return Sink(name, PathOptions, _destination, send)
 
 
 SINKS = [

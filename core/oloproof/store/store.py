@@ -57,6 +57,11 @@ class Store:
 
     def create(self) -> None:
         """Make the store if it is not there. One from a newer release is refused untouched."""
+        if Path.cwd().is_relative_to(self.folder.resolve()):
+            raise InputError(
+                "The store needs a folder of its own, since it keeps all in it out of Git. "
+                "Name one, such as --store .oloproof."
+            )
         with transaction(self.folder, write=True):
             (self.folder / "runs").mkdir(exist_ok=True)
             ignore = self.folder / ".gitignore"
