@@ -1,0 +1,1 @@
+"""The workspace: the server where a team keeps the decisions that it can make again."""
