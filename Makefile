@@ -8,6 +8,8 @@ BIN := $(abspath $(VENV))/bin
 INSTALL := "$(BIN)/uv" pip install --quiet --compile-bytecode --python "$(BIN)/python"
 # uv reads no dependency group from a project that it does not manage.
 group = $$("$(BIN)/dependency-groups" $(1))
+# An editable install leaves our own source uncompiled.
+COMPILE := "$(BIN)/python" -m compileall -q -x /examples/
 PLAIN := core runner evaluators/basic $(wildcard methods/* sinks/*)
 PACKAGES := $(PLAIN) evaluators/llm web $(wildcard adapters/*)
 
@@ -17,6 +19,7 @@ help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1:/p' Makefile | awk -F: '{printf "%-20s%s\n", $$1, $$2}'
 
 demo: $(VENV)/.plain ## Ask whether the example's rise in score is real
+	@$(COMPILE) $(PLAIN)
 	@rm -rf build/demo
 	"$(BIN)/oloproof" init --example second-opinion build/demo
 	@# Exit 3 is the example's answer: the evidence does not establish the rise.
@@ -24,6 +27,7 @@ demo: $(VENV)/.plain ## Ask whether the example's rise in score is real
 		test $$? -eq 3
 
 dev: $(VENV)/.dev ## Install every package, editable, with the development tools
+	@$(COMPILE) $(PACKAGES)
 
 lint: dev ## Check style, types and who imports whom
 	"$(BIN)/ruff" check

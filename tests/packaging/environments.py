@@ -28,7 +28,7 @@ OUR_NAMES = {"oloproof"} | {project_of(folder)["name"] for folder in PACKAGES}
 
 def run(*command: str | Path, cwd: Path, exits: int = 0) -> subprocess.CompletedProcess[str]:
     """Run a command with no way into this checkout or its environment."""
-    hidden = ("PYTHONPATH", "VIRTUAL_ENV", "OLOPROOF_", "PYTEST_", "MAKE", "GIT_")
+    hidden = ("PYTHON", "VIRTUAL_ENV", "OLOPROOF_", "PYTEST_", "MAKE", "GIT_")
     env = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == exits, f"{command}\n{done.stdout}\n{done.stderr}"
