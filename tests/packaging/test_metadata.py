@@ -23,7 +23,7 @@ from tests.packaging.environments import (
 ADAPTERS = {"braintrust", "deepeval", "inspect", "langfuse", "langsmith", "lm-eval", "promptfoo"}
 # One of our names as a word of its own, with no path before it and no URL or local version after.
 FROM_AN_INDEX = re.compile(
-    r"\b(?:pipx?|uv tool|uv) (?:install|add) (?:[^\n`#]* )?[\"']?"
+    r"(?<!Never run `)\b(?:pipx?|uv tool|uv) (?:install|add) (?:[^\n`#]* )?[\"']?"
     r"oloproof[\w-]*+(?:\[[\w,-]+\])?+(?! ?@|==[\w.]+\+|/)"
 )
 
