@@ -53,8 +53,8 @@ def measure(quick: bool) -> list[Table]:
         Table(
             "False selections and false leads",
             f"{trials} simulated selections a row, on {CASES} cases, against `min: {REQUIRED}`. "
-            "For false selections every candidate's true rate is 0.899. For false leads all qualify "
-            "and their true costs are equal. Both must stay at or under 5%.",
+            "For false selections every candidate's true rate is 0.899. For false leads all "
+            "qualify and their true costs are equal. Both must stay at or under 5%.",
             [
                 "Candidates",
                 "Oloproof selects one",

@@ -13,7 +13,8 @@ ROUNDS = int(os.getenv("FUZZ_ROUNDS", "80"))
 ROWS = rows_of([0.25, None, 1, 0.5], scale=(0, 1), judge="j") + rows_of([1, 0, 1], "ok")
 SPLINTERS = [
     *(bytes([byte]) for byte in b"\"',;\t\n\r\\{}[]:&*#-. 0\x00\xff"),
-    *b"null NaN true 1e999 1e-320 -1 99999999999999999999999 \\ud800 [] {} *a &a !!x <<: .inf".split(),
+    *b"null NaN true 1e999 1e-320 -1 99999999999999999999999 .inf".split(),
+    *b"\\ud800 [] {} *a &a !!x <<:".split(),
     b"[" * 3000,
     b"x" * 70_000,
 ]
@@ -25,11 +26,18 @@ rules:
   - {id: a, metric: m, min: 0.01}
   - {id: b, metric: ok, max_failures: 2}
 """
-SELECT = "select:\n  candidates: {a: a.csv, b: {path: b.jsonl}}\n  objective: {metric: m, direction: maximize}\n"
-PIPELINE = "baseline: {run: a}\ncandidate: {source: file, path: a.csv, scale: [0, 1]}\npolicy: release.yaml\n"
-EGRESS = (
-    "destinations: [out.html, 'https://hub.example:8']\nwithhold_criteria: [x]\ncase_ids: hashed\n"
-)
+SELECT = """select:
+  candidates: {a: a.csv, b: {path: b.jsonl}}
+  objective: {metric: m, direction: maximize}
+"""
+PIPELINE = """baseline: {run: a}
+candidate: {source: file, path: a.csv, scale: [0, 1]}
+policy: release.yaml
+"""
+EGRESS = """destinations: [out.html, 'https://hub.example:8']
+withhold_criteria: [x]
+case_ids: hashed
+"""
 
 
 def damaged(data, chance):
