@@ -38,7 +38,7 @@ nav:
   - Start: index.md
   - install.md
   - Did it get better?: [scores.md, policy.md, statistics.md, python.md]
-  - Can the judge be trusted?: [judges.md]
+  - Can the judge be trusted?: [judges.md, validation.md]
   - Which should ship?: [selection.md, running.md, evaluators.md, llm-judge.md]
   - Other tools:
       - sources.md
@@ -54,6 +54,7 @@ nav:
       - reference/cli.md
       - reference/api.md
       - formats.md
+      - labels-file.md
       - plugins.md
       - architecture.md
       - benchmarks.md
