@@ -1,0 +1,1 @@
+"""The workbench: the local store, in a browser on the same machine."""
