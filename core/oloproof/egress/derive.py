@@ -108,14 +108,16 @@ def _hasher(dossier: Dossier, key: bytes) -> Callable[[str], str]:
     policy = dossier.record.policy
     if policy is None or policy.group_by is None:
         return cache(lambda case_id: keyed(case_id, b"case"))
+    pattern = policy.group_by
     cases = pl.concat(run.cases for run in dossier.runs).unique()
     groups = dict(zip(cases, policy.groups_of(cases), strict=True))
 
     @cache
     def grouped(case_id: str) -> str:
-        # A labelled case can come from a run outside this result.
-        group = groups[case_id] if case_id in groups else policy.groups_of([case_id])[0]
-        return f"{keyed(group, b'group')}-{keyed(case_id, b'case')}"
+        if case_id not in groups:
+            # A labelled case of some other run. If it matches no group, it is one of its own.
+            groups[case_id] = pl.Series([case_id]).str.extract(pattern, 1)[0] or case_id
+        return f"{keyed(groups[case_id], b'group')}-{keyed(case_id, b'case')}"
 
     return grouped
 

@@ -36,7 +36,7 @@ class PlanRecord(Model):
 def need_of(decider: Decider, rule: Rule, subject: Subject, effect: float | None) -> Need:
     """Plan one rule. `effect` is a comparison's true gain, or a run's lead over its threshold."""
     decision = decider.decide(rule, subject)
-    if rule.max_failures is not None or not decision.n:
+    if rule.max_failures is not None or decision.corrected or not decision.n:
         return Need(decision=decision, supposed=None, cases_needed=None)
     if rule.kind is None and subject.baseline is not None:
         subject, effect = Subject(subject.candidate), None

@@ -72,7 +72,8 @@ def objective_sentence(selection: SelectionRecord) -> str:
 def selection_steps(selection: SelectionRecord, invocation: Invocation) -> Iterator[Step]:
     """Say how to get past an evaluator that is not validated."""
     first = selection.candidates[0]
-    yield from validation_steps(first.decisions, selection.evaluators, first.run, invocation)
+    decisions = [decision for c in selection.candidates for decision in c.decisions]
+    yield from validation_steps(decisions, selection.evaluators, first.run, invocation)
     metric = selection.objective.metric
     if selection.reason and all(decision.metric != metric for decision in first.decisions):
         standing = next(s for s in selection.evaluators if s.criterion == metric)
