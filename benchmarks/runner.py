@@ -118,7 +118,7 @@ def _median_seconds(tool: Callable[[Path], Cost], cases: int, repeats: int) -> f
 
 
 def _overhead(quick: bool) -> Table:
-    few, many, repeats = (50, 550, 1) if quick else (100, 3100, 3)
+    few, many, repeats = (50, 550, 1) if quick else (100, 2100, 3)
     tools = {
         "Oloproof": _ours,
         "PyPI `oloproof` 0.1.0a20": _published,
