@@ -57,7 +57,7 @@ class Labels:
         return Labels(tuple(entry for entry in self.entries if entry.evaluator in kept))
 
     def cleared(self, run_ids: Mapping[str, str], case_id: Callable[[str], str]) -> Labels:
-        """Rename runs and cases, so that the labels may leave the machine. They hold no notes."""
+        """Rename runs and cases and drop who labelled, so that the labels may leave the machine."""
 
         def renamed(entry: Entry) -> Entry:
             if isinstance(entry, Retirement):
@@ -66,7 +66,7 @@ class Labels:
             if isinstance(entry, Drawn):
                 return replace(entry, cases=tuple(map(case_id, entry.cases)))
             if isinstance(entry, Label):
-                return replace(entry, case_id=case_id(entry.case_id))
+                return replace(entry, case_id=case_id(entry.case_id), by=None)
             return entry
 
         return Labels(tuple(map(renamed, self.entries)))
