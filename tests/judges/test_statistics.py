@@ -115,3 +115,15 @@ def test_the_corrected_rate_covers_peoples_rate(judge):
     covered = [judges.corrected_coverage(judge, labels, trials=25) for labels in (20, 100, 1000)]
 
     assert np.mean(covered) >= 0.95
+
+
+@pytest.mark.filterwarnings("error")
+@given(st.lists(st.tuples(*[st.sampled_from([0, 1, 2, 30, 10**6])] * 2), min_size=3, max_size=3))
+def test_the_melded_bound_stays_below_the_estimate_at_every_extreme(cells):
+    share, first, second = (Count(hits, hits + misses) for hits, misses in cells)
+    share = share if share.trials else Count(1, 1)
+    q, a, b = (count.hits / max(count.trials, 1) for count in (share, first, second))
+
+    strict, usual = (melded_lower(share, first, second, alpha) for alpha in (1e-7, 0.025))
+
+    assert 0 <= strict <= usual <= q * a + (1 - q) * b
