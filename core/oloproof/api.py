@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from oloproof.documents import Lines, validated
+from oloproof.errors import InputError
 from oloproof.files import File
 from oloproof.judges.labels import Labels
 from oloproof.policy.forecast import PlanRecord
@@ -86,7 +87,9 @@ def select(
 
     `objective` is such as `{"metric": "cost", "direction": "minimize"}`.
     """
-    goal = validated(Objective, dict(objective), Lines("the objective"))
+    if not isinstance(candidates, Mapping):
+        raise InputError('Give the candidates by name, such as {"small": "small.csv"}.')
+    goal = validated(Objective, objective, Lines("the objective"))
     runs = {str(name): read_scores(run) for name, run in candidates.items()}
     record = choose(runs, goal, read_policy(policy), _labels(labels))
     record = record.model_copy(update={"sentences": selection_sentences(record)})

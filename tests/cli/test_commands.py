@@ -121,6 +121,8 @@ def test_ids_that_do_not_pair_are_shown(cli):
         "scores import a.csv --from nowhere",
         "scores import a.csv --store .",
         "scores import a.csv --html absent/report.html",
+        "scores import a.csv --html a.csv",
+        "scores import a.csv --policy p.yaml --policy=p.yaml",
         "scores export",
         "scores export file a.csv a.csv",
         "scores export file a.csv absent/out.csv",
@@ -133,6 +135,7 @@ def test_ids_that_do_not_pair_are_shown(cli):
 )
 def test_bad_usage_exits_2_with_a_message(cli, line):
     write("a.csv", rows_of([1]))
+    write("p.yaml", json.dumps(policy_of({"min": 0})))
     result = cli(*shlex.split(line))
 
     assert (result.exit_code, result.stdout) == (2, "")
@@ -148,6 +151,8 @@ def test_bad_usage_exits_2_with_a_message(cli, line):
         ("baseline: {source: file, pth: a.csv}", 'line 2: unknown option "pth"'),
         ("sinks:\n  - sink: json\n    pth: out.json", 'line 4: unknown key "pth"'),
         ("policy:", "line 2"),
+        ("sinks: [{sink: json, path: a.csv}]", "already an input"),
+        ("sinks: [{sink: json, path: o}, {sink: markdown, path: ./o}]", "already an input or an"),
         ("polcy: p.yaml", 'Did you mean "policy"?'),
     ],
 )
@@ -157,6 +162,34 @@ def test_a_bad_pipeline_is_refused_before_any_work(cli, lines, words):
 
     assert (result.exit_code, Path(".oloproof").exists()) == (2, False)
     assert words in result.stderr
+
+
+@pytest.mark.parametrize("baseline", ["latest", "scores"])
+def test_a_retry_cannot_pass_by_comparing_the_candidate_with_itself(cli, baseline):
+    cli("scores", "import", write("old/scores.csv", rows_of([1] * 300)))
+    write("new/scores.csv", rows_of([0] * 300))
+    write("p.yaml", json.dumps(policy_of({"kind": "non_inferiority", "margin": 0.05})))
+    write("job.yaml", f"{{baseline: {baseline}, candidate: new/scores.csv, policy: p.yaml}}")
+    same = oloproof.read_scores("new/scores.csv").id
+
+    assert [cli("pipeline", "job.yaml").exit_code for _ in range(2)] == [1, 2]
+    assert "are the same run" in cli("compare", same, same).stdout
+
+
+def test_the_failures_shown_follow_the_policys_direction(cli):
+    write("a.csv", rows_of([1, 0], ids=["leaked", "clean"]))
+    write("p.yaml", json.dumps(policy_of({"max_failures": 0, "direction": "minimize"})))
+    advice = cli("scores", "import", "a.csv", "--policy", "p.yaml").stdout.splitlines()[-1]
+    shown = cli(*shlex.split(advice)[1:], "--json").json["failures"]
+
+    assert [row["case_id"] for row in shown] == ["leaked"]
+
+
+def test_a_summary_says_that_repeats_were_averaged(cli):
+    write("a.csv", "case_id,criterion,passed\na,m,true\na,m,false\n")
+    result = cli("scores", "import", "a.csv", "--repeats", "mean", "--summary", "markdown")
+
+    assert "repeats were averaged" in result.stdout
 
 
 def test_init_never_overwrites(cli):

@@ -80,6 +80,12 @@ def test_a_withheld_criterion_leaves_no_trace_and_its_cases_stay_missing(cli):
     assert [sent.local_ids[run.id] for run in sent.runs] == [run.id for run in RUNS]
 
 
+@pytest.mark.parametrize("slip", ["undis", "undisclsed"])
+def test_a_misspelt_criterion_is_not_let_out(cli, slip):
+    with pytest.raises(InputError, match='Did you mean "undisclosed"'):
+        cleared(f"withhold_criteria: [{slip}, some_other_suites]")
+
+
 def test_what_a_result_rests_on_cannot_be_withheld(cli):
     write("egress.yaml", "withhold_criteria: [undisclosed]")
     selection = select({"a": RUNS[0]}, {"metric": "undisclosed", "direction": "maximize"}, POLICY)

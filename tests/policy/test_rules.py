@@ -98,6 +98,13 @@ def test_under_minimize_a_failure_is_a_true():
     assert [check(run_of([v] * 3), policy_of(rule)).exit_code for v in (0, 1)] == [0, 1]
 
 
+def test_a_direction_on_one_rule_holds_for_all_on_its_metric():
+    leaky = run_of([1] * 200)
+    policy = policy_of({"max_failures": 0}, BETTER | {"direction": "minimize"})
+
+    assert check(leaky, policy).decisions[0].failures == 200
+
+
 @pytest.mark.parametrize("rule", [{"min": 0.5}, {"max_failures": 0}])
 def test_naming_no_judge_is_not_being_measured(rule):
     strict = policy_of(rule, require_validated_evaluators=True)

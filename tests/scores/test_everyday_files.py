@@ -105,6 +105,8 @@ def test_json_ids_keep_their_spelling():
     "rows",
     [
         'a,m,"1,234",0,5000\n',
+        "a;m;1.850;0;5000\nb;m;950;0;5000\n",
+        "a\tm\t1.850\t0\t5.000\n",
         "a;m;1.234;0;5000\nb;m;0,5;0;5000\n",
         "a\tm\t1,234\t0\t5000\nb\tm\t0.5\t0\t5000\n",
     ],
@@ -114,3 +116,22 @@ def test_a_mark_that_could_be_for_thousands_is_not_guessed(rows):
 
     with pytest.raises(InputError, match=r"line 2: score .* decimals or for thousands"):
         read_scores(upload(header + rows))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "a;m;1,125;0;5000\n",
+        "a;m;1.125;0;5\n",
+        "a;m;1.125;0;5000\nb;m;0.5;0;5000\n",
+        'a,m,"1,125",0,5000\nb,m,"0,5",0,5000\n',
+    ],
+)
+def test_a_mark_that_the_file_shows_to_be_decimal_is_read(rows):
+    header = "case_id,criterion,score,score_min,score_max\n".replace(",", rows[1])
+
+    assert read_scores(upload(header + rows)).table["value"][0] == 1.125
+
+
+def test_a_named_pandas_index_is_a_column():
+    assert read_scores(pd.DataFrame(ROWS).set_index("case_id")).table.rows() == EXPECTED

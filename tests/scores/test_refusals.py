@@ -19,6 +19,8 @@ def refusal(text):
         (GOOD, "already has"),
         (" a ,m,,,,,,\n", "on line 2"),
         ("b,m,1.01,,0,1,j,1\n", "outside the scale 0..1"),
+        ("b,m,1.0000000000000002,,0,1,j,1\n", ", 1.0000000000000002, is outside"),
+        ('"b,m,0,,0,1,j,1\nc",m,1,,0,1,j,1\n', "whole rows into one cell"),
         ("b,m,-0.01,,0,1,j,1\n", "outside the scale"),
         ("b,m,9.2e124,,0,1,j,1\n", "outside the scale"),
         ("b,m,inf,,0,1,j,1\n", "outside the scale"),

@@ -92,6 +92,7 @@ def test_candidates_must_share_their_evaluators(other, words):
     ("policy", "words"),
     [
         (policy_of({"kind": "superiority"}), "compares two runs"),
+        (policy_of({"metric": "cost", "max_failures": 0}), "the opposite"),
         (POLICY | {"early_stopping": True}, "early_stopping"),
         (POLICY | {"metrics": {"cost": {"direction": "maximize"}}}, "the opposite"),
     ],

@@ -34,4 +34,4 @@ def compare(
         html=html,
         changed=changed,
     )
-    job.decide([job.store.load(side) for side in sides])
+    job.decide([job.load(side) for side in sides])

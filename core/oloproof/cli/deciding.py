@@ -1,5 +1,6 @@
 """The steps that every deciding command shares: get runs, decide, store, print, send, exit."""
 
+import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ from oloproof.documents import Lines
 from oloproof.dossier import Dossier
 from oloproof.egress.door import Delivery
 from oloproof.errors import InputError, printable
+from oloproof.files import name_of
 from oloproof.plugins import installed_plugins
 from oloproof.policy.model import read_policy
 from oloproof.render.markdown import markdown_of
@@ -47,25 +49,39 @@ class Job:
         self._base_policy = read_policy(base_policy) if base_policy else None
         self._as_json, self._summary, self._changed = as_json, summary, changed
         self._invocation = Invocation(policy, store)
+        self._inputs = [path for path in (policy, base_policy) if path]
+        self._loaded_by_name: list[Run] = []
+        self._notes: list[str] = []
 
     @property
     def terminal(self) -> Terminal:
         stream = sys.stderr if self._as_json or self._summary else sys.stdout
-        return Terminal(stream.isatty(), wants_colour(stream), self._invocation)
+        width = shutil.get_terminal_size().columns if stream.isatty() else None
+        return Terminal(stream.isatty(), wants_colour(stream), self._invocation, width)
 
     def say(self, text: str) -> None:
         """Print for people, on standard error if a record or a summary has standard output."""
         (tell if self._as_json or self._summary else say)(text)
+
+    def load(self, reference: str) -> Run:
+        """Read a stored run by its ID, a prefix, its name or `latest`."""
+        run = self.store.load(reference)
+        if not run.id.removeprefix("run_").startswith(reference.removeprefix("run_")):
+            self._loaded_by_name.append(run)
+        return run
 
     def read(self, source: str, /, **options: Any) -> Run:
         """Read an installed source, showing its progress and notes."""
         return self.fetch(Fetch(installed_plugins().sources[source], options, Lines(source)))
 
     def fetch(self, fetch: Fetch) -> Run:
+        self._inputs += [value for _, value in fetch.options if isinstance(value, Path)]
+        self._refuse_overwriting()
         with self.store.in_use(), progress_display(fetch.source.name) as on_progress:
             run = fetch.run(on_progress)
         for note in run.notes:
-            self.say(f"{run.label}: {printable(note)}")
+            self._notes.append(f"{run.label}: {printable(note)}")
+            self.say(self._notes[-1])
         return run
 
     def decide(self, runs: Sequence[Run], new: Sequence[Run] = ()) -> NoReturn:
@@ -73,6 +89,8 @@ class Job:
 
         Those of the runs that are `new` are stored, but only if nothing is refused.
         """
+        self._refuse_overwriting()
+        self._refuse_self_comparison(runs)
         runs = [self.store.recognise(run) if run in new else run for run in runs]
         labels = self.store.labels()
         if len(runs) == 2:
@@ -104,5 +122,27 @@ class Job:
         if self._as_json:
             say(record.model_dump_json(indent=2))
         if self._summary:
-            say(markdown_of(record, self._invocation))
+            say(markdown_of(record, self._invocation, self._notes))
         raise typer.Exit(record.exit_code)
+
+    def _refuse_self_comparison(self, runs: Sequence[Run]) -> None:
+        """On a retry, the baseline's name can have moved on to the candidate that just failed."""
+        baseline, candidate = runs[0], runs[-1]
+        is_same = len(runs) == 2 and (baseline.id, baseline.name) == (candidate.id, candidate.name)
+        if is_same and baseline in self._loaded_by_name:
+            raise InputError(
+                f"The baseline now means {baseline.id}, which is the candidate itself: a name and "
+                "`latest` mean the newest record. Name the baseline by its ID, or give it a "
+                "name of its own."
+            )
+
+    def _refuse_overwriting(self) -> None:
+        taken = {path.resolve() for path in self._inputs}
+        for path in (delivery.destination for delivery in self.deliveries):
+            if isinstance(path, Path):
+                if path.resolve() in taken:
+                    raise InputError(
+                        f"{name_of(path)} is already an input or an output of this command. "
+                        "Write the report to another file."
+                    )
+                taken.add(path.resolve())

@@ -26,4 +26,4 @@ def gate(
         summary=summary,
         html=html,
     )
-    job.decide([job.store.load(run)])
+    job.decide([job.load(run)])

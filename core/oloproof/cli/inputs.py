@@ -38,7 +38,7 @@ def prepare(entry: Any, lines: Lines, folder: Path, job: Job) -> Run | Fetch:
     keys = _spelt_out(entry) if isinstance(entry, str) else entry
     if isinstance(keys, dict) and keys.keys() == {"run"}:
         try:
-            return job.store.load(str(keys["run"]))
+            return job.load(str(keys["run"]))
         except InputError as error:
             raise InputError(f"{lines.at()}: {error}") from None
     if not isinstance(keys, dict) or not keys.keys() & {"source", "project", "path"}:

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from oloproof.cli.console import new_app, say, tell
-from oloproof.errors import OloproofError, printable
+from oloproof.errors import InputError, OloproofError, printable
 from oloproof.plugins import installed_plugins
 
 _INTERRUPTED = 130
@@ -39,6 +39,11 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    # The last of a repeated flag would win, and the rules or runs before it would go unchecked.
+    flags = [argument.partition("=")[0] for argument in arguments]
+    for flag in ("--policy", "--base-policy", "--baseline", "--candidate"):
+        if flags.count(flag) > 1:
+            raise InputError(f"{flag} is given twice. Give it once.")
     name = "oloproof"
     if arguments and not arguments[0].startswith("-"):
         command = installed_plugins().commands[arguments.pop(0)]

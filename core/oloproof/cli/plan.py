@@ -36,13 +36,13 @@ def plan(
     """
     job = Job(policy=policy, store=store, as_json=as_json)
     *before, after = (
-        Path(side) if side.lower().endswith(SCORES_SUFFIXES) else job.store.load(side)
+        Path(side) if side.lower().endswith(SCORES_SUFFIXES) else job.load(side)
         for side in o.sides_of(runs, baseline, candidate)
     )
     labels = job.store.labels()
     answer = api.plan(
         after, policy, baseline=next(iter(before), None), effect=effect, labels=labels
     )
-    job.say(str(answer))
+    job.say(job.terminal.plan(answer))
     if as_json:
         say(answer.model_dump_json(indent=2))

@@ -10,6 +10,7 @@ from oloproof.api import check
 from oloproof.cli import options as o
 from oloproof.cli.console import new_app, say, say_json
 from oloproof.files import name_of
+from oloproof.policy.model import Policy, read_policy
 from oloproof.render.figures import listed
 from oloproof.render.reports import caveats, run_lines, score_text
 from oloproof.render.rules import metric_line
@@ -22,7 +23,7 @@ from oloproof.store.store import Store
 
 app = new_app("List, show, export or delete stored runs.")
 
-_LOWEST_SHOWN = 10
+_WORST_SHOWN = 10
 
 
 @app.command("list")
@@ -52,8 +53,12 @@ def show(
     run: o.RunArgument,
     failures: Annotated[
         bool,
-        typer.Option("--failures", help="List failed and missing cases, and the lowest scores."),
+        typer.Option("--failures", help="List failed and missing cases, and the worst scores."),
     ] = False,
+    policy: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A policy that says for which metrics lower is better."),
+    ] = None,
     as_json: o.JsonOption = False,
     store: o.StoreOption = None,
 ) -> None:
@@ -65,7 +70,7 @@ def show(
     is_finished = not (execution and execution.look and execution.look.cases_left)
     # Fixed-size intervals do not hold for a run that stopped when it looked good.
     report = check(loaded, labels=stored.labels()) if is_finished else None
-    failed = _failures(loaded) if failures else None
+    failed = _failures(loaded, read_policy(policy) if policy else None) if failures else None
     if as_json:
         fields = report.model_dump() if report else {"metrics": []}
         say_json(**fields, history=history, failures=failed)
@@ -87,7 +92,7 @@ def show(
             )
             for row in failed
         ]
-        lines += _section("Failed, missing and lowest cases", rows)
+        lines += _section("Failed, missing and worst cases", rows)
     say("\n".join(lines))
 
 
@@ -118,12 +123,15 @@ def forget(
     say(f"Deleted {Store.at(store).forget(selection)}.")
 
 
-def _failures(run: Run) -> list[dict[str, Any]]:
-    value = pl.col("value")
+def _failures(run: Run, policy: Policy | None) -> list[dict[str, Any]]:
+    minimized = [name for name, i in run.instruments.items() if i.lower_is_better]
+    minimized += policy.minimized if policy else []
     verdicts = [name for name, i in run.instruments.items() if i.kind == "pass_fail"]
-    is_low = value.rank("ordinal").over("criterion") <= _LOWEST_SHOWN
-    is_bad = pl.when(pl.col("criterion").is_in(verdicts)).then(value == 0).otherwise(is_low)
-    return run.table.filter(value.is_null() | is_bad).sort("criterion", value, "case_id").to_dicts()
+    criterion, value = pl.col("criterion"), pl.col("value")
+    merit = pl.when(criterion.is_in(minimized)).then(1 - value).otherwise(value)
+    is_worst = merit.rank("ordinal").over(criterion) <= _WORST_SHOWN
+    is_bad = pl.when(criterion.is_in(verdicts)).then(merit == 0).otherwise(is_worst)
+    return run.table.filter(value.is_null() | is_bad).sort(criterion, merit, "case_id").to_dicts()
 
 
 def _section(heading: str, rows: list[tuple[str, str, str]]) -> list[str]:

@@ -30,7 +30,7 @@ def derive(
 ) -> tuple[Dossier, dict[str, str]]:
     """Return what may leave, and the local ID of each run in it."""
     record, runs = dossier.record, dossier.runs
-    withheld = {name for run in runs for name in run.instruments if egress.withholds(name)}
+    withheld = egress.withheld_among({name for run in runs for name in run.instruments})
     _require_unneeded(record, withheld)
     is_hashed = egress.case_ids == "hashed"
     policy = _derived_policy(record.policy, withheld, is_hashed)

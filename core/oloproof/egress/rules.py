@@ -1,6 +1,7 @@
 """The egress policy, `egress.yaml`: where results may go, and with what in them."""
 
 import posixpath
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
@@ -8,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from pydantic import PrivateAttr, field_validator
 
 from oloproof.documents import read_document
-from oloproof.errors import InputError, printable
+from oloproof.errors import InputError, printable, quoted
 from oloproof.files import name_of
 from oloproof.models import Model
 
@@ -45,8 +46,19 @@ class EgressPolicy(Model):
         policy._path = path
         return policy
 
-    def withholds(self, criterion: str) -> bool:
-        return criterion.casefold() in (name.casefold() for name in self.withhold_criteria)
+    def withheld_among(self, criteria: set[str]) -> set[str]:
+        """Return the criteria to withhold, refusing a name that looks like a slip for another."""
+        names = {name.casefold() for name in self.withhold_criteria}
+        withheld = {criterion for criterion in criteria if criterion.casefold() in names}
+        for name in sorted(names - {criterion.casefold() for criterion in withheld}):
+            for criterion in sorted(criteria - withheld):
+                spelt = criterion.casefold()
+                if name in spelt or get_close_matches(name, [spelt], cutoff=0.8):
+                    raise InputError(
+                        f"{name_of(self._path)} withholds {quoted(name)}, which no run here has. "
+                        f"Did you mean {quoted(criterion)}? Nothing was sent. Correct or remove it."
+                    )
+        return withheld
 
     def require_allowed(self, destination: str | Path) -> None:
         """Refuse a destination that is not at or under one of `destinations`."""

@@ -95,6 +95,7 @@ class Policy(Model):
     rules: tuple[Rule, ...]
 
     _lines: Lines = PrivateAttr(Lines("the policy"))
+    _directions: dict[str, Direction | None] = PrivateAttr()
 
     @property
     def digest(self) -> str:
@@ -107,11 +108,23 @@ class Policy(Model):
             return self.block_on
         return tuple(state for state in _UNPASSED if state not in self.warn_on)
 
+    @property
+    def minimized(self) -> list[str]:
+        """The metrics that are better lower, by their direction or else by having only a `max`."""
+        capped = {rule.metric for rule in self.rules if rule.form == "max"}
+        capped -= {rule.metric for rule in self.rules if rule.form != "max"}
+        return [
+            metric
+            for metric, direction in self._directions.items()
+            if direction == "minimize" or (direction is None and metric in capped)
+        ]
+
     def settings(self, metric: str) -> MetricSettings:
         return self.metrics.get(metric) or MetricSettings()
 
     def direction_of(self, rule: Rule) -> Direction | None:
-        return rule.direction or self.settings(rule.metric).direction
+        """A metric has one direction, wherever in the policy it is stated."""
+        return rule.direction or self._directions.get(rule.metric)
 
     def groups_of(self, case_ids: Iterable[str]) -> list[str]:
         """Return each case's group. Without `group_by`, a case is a group of its own."""
@@ -153,6 +166,7 @@ class Policy(Model):
     def _check_rules(self) -> None:
         ids: set[str] = set()
         directions = {name: settings.direction for name, settings in self.metrics.items()}
+        self._directions = directions
         for index, rule in enumerate(self.rules):
             if rule.id in ids:
                 raise fault_at(

@@ -17,14 +17,18 @@ _MARKUP = re.compile(
 
 
 def markdown_of(
-    record: ReportRecord | SelectionRecord, invocation: Invocation | None = None
+    record: ReportRecord | SelectionRecord,
+    invocation: Invocation | None = None,
+    notes: Iterable[str] = (),
 ) -> str:
-    """Write a report or a selection as GitHub-flavoured Markdown."""
-    invocation = invocation or Invocation()
+    """Write a result as GitHub-flavoured Markdown, with next commands if it came from one."""
     if isinstance(record, SelectionRecord):
-        blocks = [*_selection(record), *_steps(selections.selection_steps(record, invocation))]
+        blocks = list(_selection(record))
+        steps = invocation and selections.selection_steps(record, invocation)
     else:
-        blocks = [*_report(record), *_steps(reports.next_steps(record, invocation))]
+        blocks = list(_report(record))
+        steps = invocation and reports.next_steps(record, invocation)
+    blocks += [*map(_text, notes), *_steps(steps or ())]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

@@ -1,6 +1,7 @@
 """The sentences about a whole check or comparison."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from oloproof.errors import printable, quoted
 from oloproof.evidence.changes import Change
@@ -8,6 +9,7 @@ from oloproof.judges.standing import Standing
 from oloproof.policy.records import Decision, Gate, Metric, ReportRecord, RunSummary
 from oloproof.render.figures import counted, level_text, listed
 from oloproof.render.judges import judge_steps, label_steps, standing_sentence
+from oloproof.render.rules import plan_line
 from oloproof.render.steps import Invocation, Step
 
 JUDGES_ADVISED_ON = 5
@@ -72,6 +74,8 @@ def caveats(report: ReportRecord) -> Iterator[str]:
         yield printable(
             f"Lowered since the base policy: {loosening.bar} was ({loosening.was}) and {change}."
         )
+    if len(report.runs) == 2 and report.runs[0].id == report.runs[1].id:
+        yield "The baseline and the candidate are the same run: every score is identical."
     if mismatch := report.mismatch:
         sides = (("baseline", mismatch.only_baseline), ("candidate", mismatch.only_candidate))
         examples = "".join(
@@ -116,12 +120,12 @@ def next_steps(report: ReportRecord, invocation: Invocation) -> Iterator[Step]:
             command = invocation.command("compare", *ids, "--changed", policy=True)
             yield Step("See the cases that moved most:", command)
         else:
-            command = invocation.command("runs", "show", *ids, "--failures")
+            command = invocation.command("runs", "show", *ids, "--failures", policy=True)
             yield Step("See the cases that failed:", command)
-    elif any(
-        d.reason.startswith("interval_overlaps") and not d.corrected for d in report.decisions
-    ):
-        command = invocation.command("plan", *ids, policy=True)
+    elif any(map(plan_line, report.decisions)):
+        command = invocation._replace(policy=invocation.policy or Path("POLICY")).command(
+            "plan", *ids, policy=True
+        )
         yield Step("Plan the next run; add --effect for a gain other than the one seen:", command)
 
 

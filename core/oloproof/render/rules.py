@@ -70,6 +70,8 @@ def explanation(decision: Decision) -> str:
         return f"The {printable(decision.method)} method needs more cases, or more varied scores."
     if decision.corrected:
         return _corrected_explanation(decision, decision.corrected)
+    if not decision.n:
+        return f"No case has a score{' in both runs' if decision.paired else ''}: all are missing."
     sentence = (
         f"The {'change' if decision.paired else 'mean'} is {estimate_text(decision)} at "
         f"{level_text(decision.level)} confidence, and {_position(decision)}."
@@ -140,6 +142,10 @@ def forecast(decision: Decision, supposed: float | None, needed: int | None) -> 
     )
     if decision.missing:
         premise += " and the same share of cases is missing"
+    if decision.kind == "pass_fail" and (
+        decision.floor == 1 or (decision.form, decision.ceiling) == ("max", 0)
+    ):
+        return "No number of cases proves perfection. For these cases alone, use max_failures: 0."
     if needed is None:
         return f"{premise}, no number of cases would establish it."
     size = counted(needed, "case" if decision.groups is None else "group")

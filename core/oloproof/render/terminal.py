@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from textwrap import fill
 
 from oloproof.errors import printable
 from oloproof.policy.forecast import PlanRecord
@@ -31,6 +32,7 @@ class Terminal:
     pictures: bool = False
     colour: bool = False
     invocation: Invocation = field(default_factory=Invocation)
+    width: int | None = None
 
     def report(self, report: ReportRecord, *, changed: bool = False) -> str:
         lines = [*reports.run_lines(report.runs), *map(rules.metric_line, report.metrics)]
@@ -42,10 +44,12 @@ class Terminal:
         if report.gate:
             style = f"{_BOLD};{_COLOURS[report.gate.verdict]}"
             lines.append(self._styled(reports.gate_line(report.gate), style))
-        lines += ["", reports.headline(report)]
-        lines += (line for d in report.decisions for line in _reasons(d))
-        lines += reports.caveats(report)
-        return "\n".join([*lines, *self.steps(reports.next_steps(report, self.invocation))])
+        reasons = (line for decision in report.decisions for line in _reasons(decision))
+        lines += self._prose("", reports.headline(report), *reasons, *reports.caveats(report))
+        steps = reports.next_steps(report, self.invocation)
+        if changed:
+            steps = (step for step in steps if "--changed" not in (step.command or ""))
+        return "\n".join([*lines, *self.steps(steps)])
 
     def selection(self, selection: SelectionRecord) -> str:
         lines = [selections.objective_sentence(selection)]
@@ -55,10 +59,10 @@ class Terminal:
             lines.append(f"  {rules.metric_line(candidate.objective)}")
             for decision in candidate.decisions:
                 lines += self._decision(decision)
-                lines += (f"    {line}" for line in _reason(decision))
+                lines += self._prose(*(f"    {line}" for line in _reason(decision)))
         style = f"{_BOLD};{_YELLOW if selection.exit_code else _GREEN}"
         outcome = f"Selection: {selection.outcome} (exit {selection.exit_code})"
-        lines += ["", self._styled(outcome, style), *selection.sentences]
+        lines += ["", self._styled(outcome, style), *self._prose(*selection.sentences)]
         steps = selections.selection_steps(selection, self.invocation)
         return "\n".join([*lines, *self.steps(steps)])
 
@@ -71,13 +75,13 @@ class Terminal:
                 f"  {rules.forecast(decision, need.supposed, need.cases_needed)}",
             ]
         lines += (f"{printable(rule)}: needs a baseline to plan from." for rule in plan.not_checked)
-        return "\n".join(lines)
+        return "\n".join(self._prose(*lines))
 
     def steps(self, steps: Iterable[Step]) -> Iterator[str]:
         for index, step in enumerate(steps):
             if index == 0:
                 yield ""
-            yield step.sentence
+            yield from self._prose(step.sentence)
             if step.command:
                 yield f"  {self._styled(step.command, _BOLD)}"
 
@@ -96,6 +100,16 @@ class Terminal:
         ]
         heading = self._styled("Cases that moved most", _BOLD)
         return [heading, *(f"  {line}" for line in aligned(rows) or ["none"])]
+
+    def _prose(self, *sentences: str) -> Iterator[str]:
+        """Break at spaces, where a terminal would break a figure in two."""
+        for sentence in sentences:
+            indent = " " * (len(sentence) - len(sentence.lstrip()) + 2)
+            yield (
+                sentence
+                if self.width is None
+                else fill(sentence, self.width, subsequent_indent=indent, break_on_hyphens=False)
+            )
 
     def _styled(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self.colour else text

@@ -138,7 +138,7 @@ def _check_scores(
 
     def message(row: dict[str, Any]) -> str:
         name = row["criterion"]
-        score = f"the {quoted(name)} score of case {quoted(row['case_id'])}, {row['score']:.15g},"
+        score = f"the {quoted(name)} score of case {quoted(row['case_id'])}, {repr(row['score']).removesuffix('.0')},"
         if name in verdicts:
             return f"{score} is not 0 or 1, so it is no verdict. Give it a scale instead."
         remedy = (

@@ -23,6 +23,12 @@ COLUMNS = Columns(
 def rows_of_table(faults: Faults) -> pl.DataFrame:
     """Type the cells of the faults' table. Every column of the scores file is then present."""
     frame = faults.table.frame
+    if separator := faults.table.separator:
+        swallowed = rf"[{separator}].*\n"
+        faults.add_rows(
+            frame.filter(pl.any_horizontal(pl.col(COLUMNS.required).str.contains(swallowed))),
+            "a quote mark opens here and takes whole rows into one cell. Remove it, or close it.",
+        )
     texts = [text_cells(frame, name) for name in ("case_id", "criterion", "judge", "judge_version")]
     numbers = number_cells(faults, ("score", "score_min", "score_max"))
     return pl.DataFrame([frame[LINE], *texts, *numbers, verdict_cells(faults, "passed")])

@@ -31,12 +31,16 @@ def check_selectable(policy: Policy, objective: Objective) -> None:
                 f"{policy.place('rules', index)}: {quoted(rule.id)} compares two runs, but each "
                 "candidate is decided alone. Use min, max or max_failures."
             )
-    stated = {rule.direction for rule in policy.rules if rule.metric == objective.metric}
-    if (stated | {policy.settings(objective.metric).direction}) - {None, objective.direction}:
+    stated = {policy.settings(objective.metric).direction}
+    for rule in (rule for rule in policy.rules if rule.metric == objective.metric):
+        stated.add(
+            policy.direction_of(rule) or ("maximize" if rule.form == "max_failures" else None)
+        )
+    if stated - {None, objective.direction}:
         raise InputError(
             f"{policy.place('metrics', objective.metric, 'direction')}: the objective is to "
-            f"{objective.direction} {quoted(objective.metric)}, and the policy says the opposite. "
-            "Make them agree."
+            f"{objective.direction} {quoted(objective.metric)}, and the policy takes the opposite "
+            "direction. Make them agree."
         )
 
 

@@ -43,42 +43,51 @@ def number_cells(faults: Faults, columns: Sequence[str]) -> list[pl.Series]:
     frame = faults.table.frame
     present = [column for column in columns if column in frame]
     numbers = frame.select(pl.col(present).cast(pl.Float64, strict=False))
-    if any(numbers[column].null_count() > frame[column].null_count() for column in present):
-        numbers = _local_numbers(faults, present)
+    is_plain = all(numbers[name].null_count() == frame[name].null_count() for name in present)
+    if not is_plain:
+        numbers = frame.select(_local_number(faults, column) for column in present)
+    if present and not (is_plain and faults.table.separator in (",", None)):
+        _note_unclear_marks(faults, present)
     return [
         numbers[column].fill_nan(None) if column in frame else _nulls(frame, column, pl.Float64())
         for column in columns
     ]
 
 
-def _local_numbers(faults: Faults, columns: list[str]) -> pl.DataFrame:
-    frame = faults.table.frame
+def _local_number(faults: Faults, column: str) -> pl.Expr:
+    cell = pl.col(column)
+    number = cell.str.replace_many({",": ".", "−": "-"}).cast(pl.Float64, strict=False)
+    faults.add_rows(
+        faults.table.frame.filter(number.is_null() & ~cell.str.to_lowercase().is_in(NOT_SCORED)),
+        f"{column} is not a number. Write one such as 0.85, with no unit, % or thousands mark, "
+        "or leave it empty.",
+    )
+    return number
 
-    def anywhere(pattern: str) -> bool:
-        return bool(
-            frame.select(pl.any_horizontal(pl.col(columns).str.contains(pattern).any())).item()
-        )
 
-    has_commas, has_points = anywhere(r"\d,\d"), anywhere(r"\d\.\d")
-    commas_are_decimal = faults.table.separator == ";" or anywhere(r"^-?0,|,(\d\d?|\d{4,})$")
-    is_settled = not has_commas or (commas_are_decimal and not has_points)
-    numbers = []
-    for column in columns:
-        cell = pl.col(column)
-        number = cell.str.replace_many({",": ".", "−": "-"}).cast(pl.Float64, strict=False)
-        faults.add_rows(
-            frame.filter(number.is_null() & ~cell.str.to_lowercase().is_in(NOT_SCORED)),
-            f"{column} is not a number. Write one such as 0.85, with no unit, % or thousands "
-            "mark, or leave it empty.",
-        )
-        if not is_settled:
+def _note_unclear_marks(faults: Faults, columns: list[str]) -> None:
+    """Refuse `1,234` or `1.234`, unless the rest of the file shows what its mark is for."""
+    frame, separator = faults.table.frame, faults.table.separator
+    if (
+        "score_max" in frame
+        and not frame["score_max"].str.contains(r"[1-9]\d*[.,]?\d{3}|[eE]").any()
+    ):
+        return  # Nothing in the thousands could be on the scale.
+    for mark, other, is_usual in (
+        (",", ".", separator == ";"),
+        (".", ",", separator in (",", None)),
+    ):
+        unclear = rf"^[-+−]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
+        cells = pl.concat(frame[column] for column in columns)
+        is_proved = (cells.str.contains(mark, literal=True) & ~cells.str.contains(unclear)).any()
+        if (is_usual or is_proved) and not cells.str.contains(other, literal=True).any():
+            continue
+        for column in columns:
             faults.add_rows(
-                frame.filter(cell.str.contains(r"^[-+−]?[1-9]\d{0,2}[.,]\d{3}$")),
-                f"{column} has a mark that could be for decimals or for thousands. "
-                "Write the file's numbers with a decimal point and no thousands mark.",
+                frame.filter(pl.col(column).str.contains(unclear)),
+                f"{column} has a mark that could be for decimals or for thousands. Write "
+                "1234 with no mark, or 1.2340 with a fourth decimal.",
             )
-        numbers.append(number)
-    return frame.select(numbers)
 
 
 def _nulls(frame: pl.DataFrame, name: str, dtype: pl.DataType) -> pl.Series:

@@ -17,7 +17,7 @@ HEADER_WITHIN_LINES = 50
 HEADER_BYTES = 2**16
 
 _STRAY_CELL = (
-    "a cell has no column name above it. Remove that column, "
+    "a cell has no column name above it. Remove that column (in pandas, save with index=False), "
     "or put quotes around a value that holds the separator."
 )
 _STRAY_QUOTE = 'a quote mark is out of place. Write a cell that holds one as "5"" nail".'

@@ -15,6 +15,7 @@ def table_of(data: Any, name: str, columns: Columns) -> Table:
     if isinstance(data, pl.DataFrame):
         series = data.get_columns()
     elif hasattr(data, "columns") and hasattr(data, "isna"):
+        data = data.reset_index() if any(data.index.names) else data
         series = [_from_pandas(str(key), column) for key, column in data.items()]
     else:
         series = _from_rows(data, name)
@@ -40,12 +41,16 @@ def _from_rows(data: Any, name: str) -> list[pl.Series]:
 
 def _series(name: str, values: list[Any]) -> pl.Series:
     kinds = set(map(type, values)) - {type(None)}
-    if kinds in ({str}, {float}, {bool}):
+    if kinds in ({float}, {bool}):
         return pl.Series(name, values)
-    return pl.Series(name, [None if v is None or v != v else str(v) for v in values], pl.String)
+    texts = values if kinds == {str} else [None if v is None or v != v else str(v) for v in values]
+    try:
+        return pl.Series(name, texts, pl.String)
+    except UnicodeError:
+        raise InputError(f"The column {name} holds text that is not valid Unicode.") from None
 
 
 def _as_text(series: pl.Series) -> pl.Series:
-    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary):
+    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary, pl.Duration):
         raise InputError(f"The column {series.name} must hold text, numbers or booleans.")
     return (series.fill_nan(None) if series.dtype.is_float() else series).cast(pl.String)
