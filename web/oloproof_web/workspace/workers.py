@@ -1,6 +1,5 @@
 """Runs heavy work in other processes, so that pages answer meanwhile."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
@@ -15,7 +14,8 @@ from oloproof_web.workspace.storage.projects import Member
 Input = TypeVar("Input")
 Output = TypeVar("Output")
 
-_NICENESS = 10
+# A worker keeps its connection from one job to the next.
+_database_at = cache(Database)
 
 
 class Workers:
@@ -43,12 +43,4 @@ class Workers:
 def _work(
     job: Callable[[Database, Member, Input], Output], address: str, by: Member, given: Input
 ) -> Output:
-    return job(_settled_in(address), by, given)
-
-
-@cache
-def _settled_in(address: str) -> Database:
-    """Once in each worker: give way to the server, and connect."""
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
-    return Database(address)
+    return job(_database_at(address), by, given)
