@@ -112,7 +112,7 @@ class Draw:
         # numpy's generators may change between releases, and a draw must not.
         keys = np.frombuffer(hashlib.shake_128(self._seed + purpose).digest(4 * count), "<u4")
         numbered = keys.astype(np.uint64) << np.uint64(32) | np.arange(count, dtype=np.uint64)
-        return (np.sort(numbered) & np.uint64(2**32 - 1)).astype(np.intp)
+        return np.asarray(np.sort(numbered) & np.uint64(2**32 - 1), np.intp)
 
     def _balanced(self) -> NDArray[np.intp]:
         order = self._shuffled(len(self._cases), b"balanced")

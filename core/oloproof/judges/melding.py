@@ -49,7 +49,7 @@ class _Beta:
         self.nodes, self.weights = _middles(cells), np.diff(self.below(cells))
 
     def below(self, x: Values) -> Values:
-        return np.interp(x, self._edges, self._below)
+        return np.asarray(np.interp(x, self._edges, self._below))
 
 
 def melded_lower(share: Count, first: Count, second: Count, alpha: float) -> float:

@@ -146,11 +146,17 @@ def label_steps(decision: Decision, invocation: Invocation) -> Iterator[Step]:
         else:
             yield Step(f"Make the judge of {criterion} stricter, and validate the new version.")
     elif basis and basis.next_size and decision.state == "INSUFFICIENT_EVIDENCE":
-        yield Step(
-            f"Labels on this run narrow the corrected rate of {criterion}. Have a person give "
-            f"{'more' if basis.labels else 'some'}:",
-            _export(invocation, basis.run, decision.metric, basis.next_size, basis.labels),
-        )
+        if basis.labels:
+            yield Step(
+                f"More labels would narrow the corrected rate of {criterion}. Fix a larger number "
+                "for the next run: topping these up until the rule passes voids the guarantee."
+            )
+        else:
+            yield Step(
+                f"Have a person label a sample of {criterion}. Choose its size now; larger is "
+                "narrower:",
+                _export(invocation, basis.run, decision.metric, basis.next_size, 0),
+            )
 
 
 def _improve_step(standing: Standing) -> Step:
