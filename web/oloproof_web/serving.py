@@ -26,7 +26,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "the host is unknown"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise OloproofError(
             f"Cannot listen on {printable(host)}, port {port}: {cause}. Name another with --port."
         ) from None

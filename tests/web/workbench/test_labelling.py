@@ -20,6 +20,11 @@ def press(page, key):
         page.keyboard.press(key)
 
 
+def follow_the_focused_link(page):
+    expect(page.locator(".empty a")).to_be_focused()
+    press(page, "Enter")
+
+
 def labels_in(store):
     return [row.label for row in Labelling(store).sample("latest", "m").rows]
 
@@ -37,11 +42,14 @@ def test_a_judge_is_validated_from_the_keyboard(cli, workbench, store, page, acc
     expect(page.get_by_text("55 of 60 labelled")).to_be_visible()
     for _ in range(5):
         press(page, "p" if verdicts[page.inner_text(".case")] else "f")
-    press(page, "Enter")
-    assert accessibility_faults(page) == []
+    follow_the_focused_link(page)
+    expect(page.get_by_role("table")).to_have_count(0)
     page.get_by_label("Signed by").fill("release-team")
     press(page, "Enter")
 
+    passes = int(sum(labels_in(store)))
+    expect(page.get_by_role("row", name=f"judge: pass {passes} 0")).to_be_visible()
+    assert accessibility_faults(page) == []
     expect(page.get_by_role("heading", level=1)).to_contain_text("release-team")
     assert "support-team" in store.labels_file.read_text()
     assert cli("gate", "latest", "--policy", "p.yaml").exit_code == 0
@@ -58,7 +66,7 @@ def test_a_case_can_be_skipped_and_a_label_corrected(workbench, store, page):
 
     expect(page.get_by_role("heading", name="1 case skipped")).to_be_visible()
     assert labels_in(store) == [1, None, 1]
-    press(page, "Enter")
+    follow_the_focused_link(page)
     expect(page.get_by_text("Case 2")).to_be_visible()
 
 
@@ -79,6 +87,7 @@ def test_scores_are_typed_and_one_off_the_scale_is_not_taken(workbench, store, p
     store.add([run_of([1, 3, 5], scale=(1, 5), judge="a-judge")])
     start_labelling(page, workbench)
 
+    expect(page.get_by_label("Your score")).to_be_focused()
     page.keyboard.type("0\n")
     page.keyboard.press("Backspace")
     for score in ("4.5", "1"):

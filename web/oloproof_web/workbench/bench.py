@@ -1,12 +1,13 @@
 """What every page of the workbench works with."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, cast
 
 from fastapi import Depends, Request
 
-from oloproof import Policy, Store
+from oloproof import Policy, Run, Store
 from oloproof_web.pages import Pages
 
 
@@ -23,6 +24,13 @@ class Bench:
     def named_store(self) -> Path | None:
         """The store's folder, if a command must name it."""
         return None if self.store == Store.at() else self.store.folder
+
+    def scores_of(self, reference: str) -> Run:
+        """Load a run for its scores, which never change, so labelling need read them only once."""
+        return _load(self.store, self.store.entry(reference).id)
+
+
+_load = lru_cache(maxsize=1)(Store.load)
 
 
 async def _bench_of(request: Request) -> Bench:

@@ -7,11 +7,13 @@ from fastapi import APIRouter, Form, Query, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field, FiniteFloat
 
-from oloproof import Labelling
+from oloproof import JudgeReport, Labelling
 from oloproof_web.paging import PageNumber, page_of
-from oloproof_web.workbench.bench import CurrentBench
+from oloproof_web.workbench.bench import Bench, CurrentBench
 
 router = APIRouter()
+
+_FIRST_SIZE = 60
 
 
 class Place(BaseModel):
@@ -19,7 +21,7 @@ class Place(BaseModel):
 
     run: str
     criterion: str
-    size: int = Field(default=60, ge=1)
+    size: int = Field(default=_FIRST_SIZE, ge=1)
     balanced: bool = False
     by: str = ""
     at: int | None = Field(default=None, ge=1)
@@ -39,22 +41,38 @@ def list_judges(bench: CurrentBench, page: PageNumber = 1) -> Response:
 @router.get("/judges/{reference}")
 def show_judge(bench: CurrentBench, reference: str) -> Response:
     judge = Labelling(bench.store).evaluator(reference, bench.policy)
-    # The most telling labelled run first, since more labels there go furthest.
-    runs = dict.fromkeys(filter(None, [*(audit.run for audit in judge.audits), judge.run]))
-    return bench.pages.show("judge.html", judge=judge, runs=list(runs))
+    return _judge_page(bench, judge, has_signed=False)
 
 
 @router.post("/judges/{reference}")
 def sign_off(bench: CurrentBench, reference: str, by: Annotated[str, Form()]) -> Response:
     judge = Labelling(bench.store).validate(reference, by=by, policy=bench.policy)
-    return RedirectResponse(f"/judges/{judge.evaluator}", 303)
+    return _judge_page(bench, judge, has_signed=True)
+
+
+def _judge_page(bench: Bench, judge: JudgeReport, *, has_signed: bool) -> Response:
+    """Checks show only once signed for: a label changed after that is known not to be blind."""
+    size = _size_to_label(judge)
+    return bench.pages.show("judge.html", judge=judge, has_signed=has_signed, size=size)
+
+
+def _size_to_label(judge: JudgeReport) -> int:
+    """Finish the sample that is under way before offering a larger one."""
+    if not judge.audits:
+        return _FIRST_SIZE
+    audit = judge.audits[0]
+    if audit.findings and audit.labelled < audit.findings.size:
+        return audit.findings.size
+    return audit.next_size or audit.cases
 
 
 @router.get("/label")
 def show_case(bench: CurrentBench, place: Annotated[Place, Query()]) -> Response:
     """Show one case: by default the first without a label. A sheet holds no judge's verdict."""
     work = Labelling(bench.store)
-    sheet = work.sample(place.run, place.criterion, place.size, balanced=place.balanced)
+    sheet = work.sample(
+        bench.scores_of(place.run), place.criterion, place.size, balanced=place.balanced
+    )
     unlabelled = [number for number, row in enumerate(sheet.rows, 1) if row.label is None]
     at = place.at or next(iter(unlabelled), len(sheet.rows) + 1)
     return bench.pages.show("label.html", sheet=sheet, place=place, at=at, unlabelled=unlabelled)
@@ -67,6 +85,7 @@ def label_case(
     row: Annotated[str, Form()],
     label: Annotated[Literal["pass", "fail"] | FiniteFloat, Form()],
 ) -> Response:
-    value = label == "pass" if isinstance(label, str) else label
-    Labelling(bench.store).record(row, value, by=place.by or None)
+    answer = {"row": row, "passed" if isinstance(label, str) else "score": label}
+    labels = [answer | {"labelled_by": place.by or None}]
+    Labelling(bench.store).import_labels(labels, bench.scores_of(place.run))
     return RedirectResponse(place.address(place.at and place.at + 1), 303)
