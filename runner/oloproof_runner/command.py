@@ -46,7 +46,7 @@ def run(
         summary=summary,
         html=html,
     )
-    before = None if baseline is None else job.store.load(baseline)
+    before = None if baseline is None else job.load(baseline)
     with cli.progress_display(project.stem) as on_progress:
         made = run_project(
             project,
