@@ -63,7 +63,7 @@ FORMS = [route for route in ROUTES if route.startswith("POST") and "/api/" not i
 
 def test_every_route_is_listed(tmp_path):
     with closing(Database(str(tmp_path / "unused"))) as database:
-        app = create_app(Site(database, Settings("http://localhost", 1, 1, 2)))
+        app = create_app(Site(database, Settings("http://localhost", 1, 1, 2, 1024)))
     served = {f"{method} {r.path}" for r in iter_route_contexts(app.routes) for method in r.methods}
 
     assert served == set(ROUTES)

@@ -66,7 +66,7 @@ def test_a_database_that_cannot_be_had_is_named_without_its_password(cli, tmp_pa
 
 def test_the_health_check_fails_with_the_database(tmp_path):
     with closing(Database(str(tmp_path / "gone" / "workspace.sqlite"))) as database:
-        app = create_app(Site(database, Settings("http://localhost", 1, 1, 2)))
+        app = create_app(Site(database, Settings("http://localhost", 1, 1, 2, 1024)))
 
         assert TestClient(app).get("/health").status_code == 503
 
@@ -80,7 +80,7 @@ def test_beyond_this_machine_it_serves_only_behind_tls(cli):
 
 def test_behind_tls_the_cookie_is_for_tls_alone(database):
     database.migrate()
-    app = create_app(Site(database, Settings("https://evals.invalid", 1, 1, 2)))
+    app = create_app(Site(database, Settings("https://evals.invalid", 1, 1, 2, 1024)))
 
     cookie = TestClient(app).get("/sign-in").headers["set-cookie"]
 

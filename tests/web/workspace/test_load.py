@@ -138,6 +138,7 @@ def test_one_accounts_endless_pushes_stall_nobody_else(new_database):
         token = colleague.secret_from(f"{project.path}/tokens", label="CI")
         url = project.push(body_of(pushes.selection())).json()["url"]
         (worker,) = psutil.Process(server.process.pid).children()
+        assert worker.rlimit(psutil.RLIMIT_DATA)[0] == 4096 * MIB
         worker.send_signal(signal.SIGSTOP)
         stuck = [pool.submit(project.push, body_of(pushes.run_alone(seed))) for seed in (1, 2)]
         waiting = Path(server.scratch.name)

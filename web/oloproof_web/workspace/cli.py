@@ -51,6 +51,9 @@ def serve(
         int, typer.Option(min=1, help="Pushes and uploads allowed to each account.")
     ] = 120,
     workers: Annotated[int, typer.Option(min=2, help="Processes that make results again.")] = 2,
+    worker_memory_mib: Annotated[
+        int, typer.Option(min=1024, help="The most memory that each may take, on Linux.")
+    ] = 4096,
 ) -> None:
     """Serve the workspace, making or upgrading its database first."""
     from oloproof_web import serving
@@ -66,7 +69,9 @@ def serve(
         )
     with serving.listen(host, port) as listener, _opened(database, create=True) as opened:
         local = serving.url_of(listener)
-        settings = Settings(url or local, max_upload_mib, uploads_per_minute, workers)
+        settings = Settings(
+            url or local, max_upload_mib, uploads_per_minute, workers, worker_memory_mib
+        )
         served = create_app(Site(opened, settings))
         with opened.writing() as db:
             secret = invitations.invite_first_owner(db)

@@ -20,6 +20,7 @@ class Settings:
     max_upload_mib: int
     uploads_per_minute: int
     workers: int
+    worker_memory_mib: int
 
     @property
     def is_encrypted(self) -> bool:
@@ -31,7 +32,7 @@ class Site:
         self.database = database
         self.settings = settings
         self.rates = Rates(settings.uploads_per_minute)
-        self.workers = Workers(database, settings.workers)
+        self.workers = Workers(database, settings.workers, settings.worker_memory_mib)
         self.pages = Pages(
             "oloproof_web.workspace",
             settings=settings,
