@@ -90,6 +90,34 @@ def test_a_selection_sets_the_objective_against_each_rule_and_names_no_case():
     assert "private" not in page
 
 
+def test_a_selection_which_may_be_made_public_does_not_name_the_signer(tmp_path):
+    run = run_of([1, 0] * 30, judge="a-judge")
+    work = oloproof.Labelling(tmp_path / ".oloproof")
+    work.store.add([run])
+    work.import_labels([{"case_id": f"c{n}", "passed": n % 2 == 0} for n in range(60)], run, "m")
+    work.validate("m", by="release-team")
+    policy = policy_of({"min": 0.1}, require_validated_evaluators=True)
+
+    report = report_page(oloproof.check(run, policy, labels=work.labels), {})
+    selection = report_page(oloproof.select({"a": run}, OBJECTIVE, policy, labels=work.labels), {})
+
+    assert "validated by release-team" in report
+    assert "✓ validated" in text_of(selection)
+    assert "release-team" not in selection
+
+
+def test_rules_with_nothing_to_draw_give_their_reason():
+    rows = rows_of([1, 1, 0]) + rows_of([None] * 3, "unscored")
+    policy = policy_of({"max_failures": 0}, {"min": 0.5, "metric": "unscored"})
+
+    for record in (oloproof.check(rows, policy), oloproof.select({"a": rows}, OBJECTIVE, policy)):
+        page = report_page(record, {})
+
+        assert "This speaks of these cases only." in page
+        assert "No case has a score, so there is no interval." in page
+        assert 'class="zone"' not in page
+
+
 def test_hashed_ids_stay_out_and_its_commands_still_find_the_runs(cli):
     ids = [f"private-{n}" for n in range(40)]
     write("before.csv", rows_of([1] * 40, ids=ids))
