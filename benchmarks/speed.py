@@ -59,7 +59,7 @@ def folder_with(shape: Shape | None) -> Iterator[Path]:
 def fresh_import(program: Path, folder: Path, files: list[str], policy: str) -> Cost:
     shutil.rmtree(folder / ".oloproof", ignore_errors=True)
     command = [program, "scores", "import", *files, "--policy", f"{policy}.yaml"]
-    return timed_process(command, folder, VERDICTS)
+    return timed_process(command, folder, VERDICTS, {"HOME": str(folder)})
 
 
 def _beside_published(quick: bool) -> Table:
@@ -91,7 +91,9 @@ def _beside_published(quick: bool) -> Table:
             rows.append(beside(f"`scores import`, {name}", mine, other))
             for command, (my_words, their_words) in later.items() if shape == Shape(10_000) else ():
                 mine = timed_process([OLOPROOF, command, *my_words], ours, VERDICTS)
-                other = timed_process([peer, command, *their_words], theirs, VERDICTS)
+                other = timed_process(
+                    [peer, command, *their_words], theirs, VERDICTS, {"HOME": str(theirs)}
+                )
                 rows.append(beside(f"`{command}`, {name}", mine, other))
     return Table(
         "Beside the published oloproof",

@@ -87,6 +87,15 @@ def test_what_the_tool_records_stands_over_the_options():
     assert (m.scale, m.judge, n.scale, n.judge) == ((1, 5), "j", (0, 9), "k")
 
 
+def test_a_scale_for_one_criterion_does_not_stretch_the_others():
+    usual = [Criterion(name, usual_scale=(0, 1)) for name in "mn"]
+    m, n = read(
+        *usual, Score("a", "m", 0.5), Score("a", "n", 7), scale=(0, 10)
+    ).instruments.values()
+
+    assert (m.scale, n.scale) == ((0, 1), (0, 10))
+
+
 def test_keeping_one_criterion_drops_no_case():
     run = read(Score("a", "m", True), Score("b", "n", 7.0), criterion=["m"])
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oloproof import read_scores, write_scores
+from oloproof import InputError, read_scores, write_scores
 from tests.builders import rows_of, run_of
 
 IDS = st.text(st.characters(codec="utf-8"), min_size=1, max_size=6).map(lambda text: f"[{text}]")
@@ -73,3 +73,18 @@ def test_an_id_is_never_written_as_a_formula(tmp_path, formula):
 
     assert row["case_id"] == f"\t{formula}"
     assert read_scores(tmp_path / "out.csv").cases.to_list() == [formula]
+
+
+@pytest.mark.parametrize(
+    "held", ["row,case_id,criterion,passed\nr,a,m,yes\n", '{"type": "label", "case_id": "a"}\n']
+)
+def test_writing_replaces_only_a_scores_file(tmp_path, held):
+    path = tmp_path / "out.csv"
+    for values in ([0], [1]):
+        write_scores(run_of(values), path)
+    assert read_scores(path).id == run_of([1]).id
+
+    path.write_text(held)
+    with pytest.raises(InputError, match="not a scores file"):
+        write_scores(run_of([1]), path)
+    assert path.read_text() == held

@@ -57,10 +57,15 @@ def _import(
     sides: o.SidesArgument = None,
     baseline: o.BaselineOption = None,
     candidate: o.CandidateOption = None,
+    # Already taken by `import_from`, and here for the help alone.
+    _: Annotated[
+        str | None, typer.Option("--from", metavar="TOOL", help="Read this tool's results.")
+    ] = None,
     policy: o.PolicyOption = None,
     base_policy: o.BasePolicyOption = None,
     tool: Annotated[
-        str | None, typer.Option("--tool", metavar="TOOL", help="Where the scores came from.")
+        str | None,
+        typer.Option("--tool", metavar="TOOL", help="A note of where the scores came from."),
     ] = None,
     names: Annotated[
         list[str] | None,

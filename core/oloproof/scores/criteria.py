@@ -1,6 +1,7 @@
 """Settles each criterion's instrument from its rows, its source's facts and the user's options."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 from unicodedata import normalize
 
@@ -27,6 +28,8 @@ def settle_instruments(
     summary = rows.group_by("criterion").agg(
         pl.col(LINE).filter(_SCORE.is_not_null()).first().alias("first_score"),
         pl.col(LINE).filter(_PASSED.is_not_null()).first().alias("first_verdict"),
+        _SCORE.min().alias("least"),
+        _SCORE.max().alias("most"),
         *(pl.col(field).drop_nulls().first() for field in used),
     )
     found = {row["criterion"]: row for row in summary.iter_rows(named=True)}
@@ -36,6 +39,7 @@ def settle_instruments(
             f"{faults.table.name}: {len(names):,} criteria are over the limit of "
             f"{CRITERIA_LIMIT:,}. Check that case_id and criterion are not swapped."
         )
+    declared = _holding_usual_scales(declared, found, options)
     instruments = {
         name: _instrument(declared.get(name, Criterion(name)), found.get(name, {}), options, faults)
         for name in names
@@ -44,6 +48,25 @@ def settle_instruments(
         _check_constant(rows, field, summary, faults)
     _check_scores(rows, instruments, faults)
     return instruments
+
+
+def _holding_usual_scales(
+    declared: Mapping[str, Criterion], found: Mapping[str, dict[str, Any]], options: CommonOptions
+) -> Mapping[str, Criterion]:
+    """Where some criteria leave the tool's usual scale, `--scale` is for those alone.
+
+    Stretching the rest would shrink a judge's errors, as a share of the scale, out of sight.
+    """
+    usual = {name: c.usual_scale for name, c in declared.items() if c.usual_scale and not c.scale}
+    leaving = {
+        name
+        for name, (low, high) in usual.items()
+        if found.get(name, {}).get("first_score")
+        and not low <= found[name]["least"] <= found[name]["most"] <= high
+    }
+    own = {name for name, given in options.criteria.items() if given.scale}
+    staying = usual.keys() - leaving - own if leaving else ()
+    return {n: replace(c, scale=usual[n]) if n in staying else c for n, c in declared.items()}
 
 
 def _instrument(

@@ -6,6 +6,8 @@ from pathlib import Path
 import polars as pl
 from pydantic import Field
 
+from oloproof.errors import InputError
+from oloproof.files import Upload, name_of
 from oloproof.hookspecs import ScoreSource
 from oloproof.models import Model
 from oloproof.scores.rows import COLUMNS
@@ -20,7 +22,14 @@ class FileOptions(Model):
 
 
 def _read(options: FileOptions) -> Table:
-    return read_table(options.path, COLUMNS)
+    try:
+        return read_table(options.path, COLUMNS)
+    except InputError as error:
+        if options.path.suffix.lower() in (".json", ".eval") and options.path.exists():
+            raise InputError(
+                f"{error}\nIf an eval tool wrote this file, add --from TOOL."
+            ) from None
+        raise
 
 
 SOURCE = ScoreSource(name="file", options=FileOptions, read=_read, arguments=("path",))
@@ -52,5 +61,22 @@ def scores_frame(run: Run) -> pl.DataFrame:
 
 
 def write_scores(run: Run, path: str | os.PathLike[str]) -> None:
-    """Write a run as a scores file: JSON Lines if the name ends in `.jsonl`, else CSV."""
-    write_table(scores_frame(run), Path(path))
+    """Write a run as a scores file: JSON Lines if the name ends in `.jsonl`, else CSV.
+
+    It replaces an earlier scores file, but no other, such as one that holds people's labels.
+    """
+    path = Path(path)
+    if path.is_file() and path.stat().st_size and not _is_scores_file(path):
+        raise InputError(f"{name_of(path)} exists, and is not a scores file. Choose another name.")
+    write_table(scores_frame(run), path)
+
+
+def _is_scores_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        first = file.readline(2**16)
+    # Twice over, the first line is a table whether it is a header or JSON.
+    try:
+        read_table(Upload(path.name, first * 2), COLUMNS)
+    except InputError:
+        return False
+    return True

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from numbers import Integral, Real
 from types import NoneType
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from oloproof.errors import InputError, PluginError
+from oloproof.errors import InputError, PluginError, quoted
 from oloproof.events import (
     Attempt,
     Criterion,
@@ -90,7 +89,7 @@ def _showing_progress(events: Iterable[Event], on_progress: OnProgress) -> Itera
 def _frame_of(scores: list[Score], name: str) -> pl.DataFrame:
     values = [score.value for score in scores]
     if not set(map(type, values)) <= {float, bool, NoneType}:
-        values = list(map(_plain, values))
+        values = [_plain(score, name) for score in scores]
     numbers = pl.Series([v if type(v) is float else None for v in values], dtype=pl.Float64)
     return pl.DataFrame(
         {
@@ -102,13 +101,18 @@ def _frame_of(scores: list[Score], name: str) -> pl.DataFrame:
     )
 
 
-def _plain(value: Any) -> float | bool | None:
+def _plain(score: Score, name: str) -> float | bool | None:
+    value: object = score.value
     if value is None:
         return None
     if isinstance(value, bool | np.bool_):
         return bool(value)
     if not isinstance(value, Real):
-        raise PluginError(f"A source gave a {type(value).__name__} where a score should be.")
+        raise PluginError(
+            f"{name}: the source gave a {type(value).__name__} as the "
+            f"{quoted(str(score.criterion))} score of case {quoted(str(score.case_id))}. "
+            "It must give a number, a boolean or None."
+        )
     try:
         return float(value)
     except OverflowError:

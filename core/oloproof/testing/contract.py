@@ -70,5 +70,5 @@ def check_options(options: type[BaseModel], reserved: Iterable[str]) -> None:
 
 def check_private(private: Iterable[str], shown: Iterable[object]) -> None:
     everything = "\n".join(map(str, shown))
-    for text in private:
+    for text in [private] if isinstance(private, str) else private:
         require(text not in everything, f"{text!r} is private, but was kept or shown.")

@@ -10,6 +10,9 @@ parser.add_argument("experiment")
 parser.add_argument("out")
 args = parser.parse_args()
 
-run = oloproof.read_source("braintrust", project=args.project, experiment=args.experiment)
-oloproof.write_scores(run, args.out)
+try:
+    run = oloproof.read_source("braintrust", project=args.project, experiment=args.experiment)
+    oloproof.write_scores(run, args.out)
+except oloproof.OloproofError as error:
+    parser.exit(error.exit_code, f"error: {error}\n")
 print(*run.notes, f"Wrote {args.out}", sep="\n")

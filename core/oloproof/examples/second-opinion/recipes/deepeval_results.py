@@ -10,6 +10,11 @@ parser.add_argument("out")
 parser.add_argument("--fixed-order", action="store_true", help="pair unnamed cases by position")
 args = parser.parse_args()
 
-run = oloproof.read_source("deepeval", results_json=args.results_json, fixed_order=args.fixed_order)
-oloproof.write_scores(run, args.out)
+try:
+    run = oloproof.read_source(
+        "deepeval", results_json=args.results_json, fixed_order=args.fixed_order
+    )
+    oloproof.write_scores(run, args.out)
+except oloproof.OloproofError as error:
+    parser.exit(error.exit_code, f"error: {error}\n")
 print(*run.notes, f"Wrote {args.out}", sep="\n")

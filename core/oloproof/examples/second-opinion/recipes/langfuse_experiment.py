@@ -14,8 +14,11 @@ parser.add_argument("out")
 parser.add_argument("--scale", nargs=2, type=float, help="LOW HIGH, for scores with no config")
 args = parser.parse_args()
 
-run = oloproof.read_source(
-    "langfuse", experiment=args.experiment, since=args.since, scale=args.scale
-)
-oloproof.write_scores(run, args.out)
+try:
+    run = oloproof.read_source(
+        "langfuse", experiment=args.experiment, since=args.since, scale=args.scale
+    )
+    oloproof.write_scores(run, args.out)
+except oloproof.OloproofError as error:
+    parser.exit(error.exit_code, f"error: {error}\n")
 print(*run.notes, f"Wrote {args.out}", sep="\n")

@@ -10,6 +10,9 @@ parser.add_argument("out")
 parser.add_argument("--scale", nargs=2, type=float, help="LOW HIGH, for feedback with no config")
 args = parser.parse_args()
 
-run = oloproof.read_source("langsmith", experiment=args.experiment, scale=args.scale)
-oloproof.write_scores(run, args.out)
+try:
+    run = oloproof.read_source("langsmith", experiment=args.experiment, scale=args.scale)
+    oloproof.write_scores(run, args.out)
+except oloproof.OloproofError as error:
+    parser.exit(error.exit_code, f"error: {error}\n")
 print(*run.notes, f"Wrote {args.out}", sep="\n")
