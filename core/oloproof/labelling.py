@@ -25,7 +25,7 @@ from oloproof.judges.sizes import FIRST_SIZE
 from oloproof.judges.standing import Standing, standing_of
 from oloproof.policy.judged import requirements_of
 from oloproof.policy.model import Policy, read_policy
-from oloproof.render.judges import judge_lines
+from oloproof.render.judges import SIGNER_TO_FILL_IN, judge_lines
 from oloproof.scores.instrument import Instrument
 from oloproof.scores.run import Run
 from oloproof.store.labels_file import appending
@@ -218,6 +218,8 @@ def _policy(policy: AnyPolicy | None) -> Policy | None:
 
 def _signer(by: str) -> str:
     name = by.strip()
+    if name == SIGNER_TO_FILL_IN:
+        raise InputError(f"Put your own name in place of {name}: the sign-off records it.")
     if not (0 < len(name) <= NAME_LIMIT and name.isprintable()):
         raise InputError(f"Say who signs, in one line of up to {NAME_LIMIT} characters.")
     return name

@@ -123,7 +123,7 @@ def test_trying_another_run_spends_the_next_share(cli):
 
 def test_a_correction_stands_while_the_labelling_is_blind(cli):
     desk = Desk(cli, mixed(300))
-    desk.label(wrong=range(10))
+    desk.label(53, wrong=range(10))
 
     assert desk.label(wrong=range(5))["corrected"] == 5
 
@@ -132,15 +132,37 @@ def test_a_correction_stands_while_the_labelling_is_blind(cli):
 
 
 @pytest.mark.parametrize(("wrong", "status"), [(10, "not_established"), (30, "refuted")])
-def test_a_correction_after_the_checks_were_seen_is_no_help(cli, wrong, status):
+@pytest.mark.parametrize("look", [Desk.validate, Desk.gate])
+def test_a_correction_after_the_checks_were_seen_is_no_help(cli, wrong, status, look):
     desk = Desk(cli, mixed(300))
     desk.label(wrong=range(wrong))
-    desk.validate()
+    look(desk)
 
     desk.label()
 
     report = desk.validate()
     assert (report["status"], report["audits"][0]["findings"]["contested"]) == (status, wrong)
+
+
+def test_a_correction_beyond_the_last_look_is_still_blind(cli):
+    desk = Desk(cli, mixed(300))
+    desk.label(80, wrong=range(60, 80))
+
+    desk.label(100)
+
+    assert desk.findings()["agreement"]["estimate"] == 1
+
+
+def test_changing_labels_never_raises_a_corrected_rate(cli):
+    desk, settings = Desk(cli, [True] * 300), {"metrics": {"m": {"correct_with_labels": True}}}
+    desk.label(40, wrong=range(10))
+    before = desk.decision(**settings)["lower"]
+
+    desk.label(40)
+
+    gate = desk.gate(**settings)
+    assert gate.json["decisions"][0]["lower"] == before
+    assert "10 labels changed once a result could be seen" in gate.stderr
 
 
 def test_a_correction_after_the_checks_were_seen_still_counts_against(cli):
@@ -192,8 +214,29 @@ def test_blanking_a_groups_first_case_does_not_let_its_second_count(cli):
     assert (found["counted"], found["unknown"]) == (len(set(groups)), 3)
 
 
-def test_a_scores_file_cannot_label_its_own_judge(cli):
+def test_sorting_the_case_ids_alone_is_refused(cli):
     desk = Desk(cli, mixed(300))
+    rows = desk.filled()
+
+    outcome = desk.give(
+        [r | {"case_id": c} for r, c in zip(rows, sorted(cases(rows)), strict=True)]
+    )
+
+    assert (outcome.exit_code, LABELS.exists()) == (2, False)
+    assert "sorting one column alone" in outcome.stderr
+
+
+def test_the_suggested_command_cannot_sign_as_it_stands(cli):
+    desk = Desk(cli, mixed(300))
+    desk.label()
+
+    assert cli("evaluators", "validate", "m", "--by", "YOUR_NAME").exit_code == 2
+    assert not desk.is_trusted()
+
+
+@pytest.mark.parametrize("judge", ["j", None])
+def test_a_scores_file_cannot_label_its_own_judge(cli, judge):
+    desk = Desk(cli, mixed(300), judge=judge)
 
     outcome = cli("labels", "import", desk.file, "--run", desk.run, "--criterion", "m")
 

@@ -150,7 +150,7 @@ def test_a_kill_while_writing_leaves_the_old_file(desk, cli):
 
 def test_a_correction_stands_even_if_the_clock_is_behind(cli):
     desk = Desk(cli, mixed(100))
-    desk.label(wrong=range(10))
+    desk.label(50, wrong=range(10))
     LABELS.write_text(LABELS.read_text().replace('"time":"2', '"time":"3'))
 
     desk.label()
@@ -201,3 +201,20 @@ def test_a_damaged_file_decides_or_is_refused(cli):
             refused += 1
 
     assert 0 < refused < 300
+
+
+def test_a_blocked_gate_says_where_it_looked_for_labels(cli):
+    desk = Desk(cli, mixed(100))
+    assert f"no labels file at {LABELS}" in desk.gate().stderr
+
+    desk.label(10)
+
+    assert "no labels file" not in desk.gate().stderr
+
+
+def test_a_sample_is_not_written_under_a_spreadsheets_name(cli):
+    desk = Desk(cli, mixed(100))
+
+    outcome = cli("labels", "export", desk.run, "--criterion", "m", "--out", "sample.xlsx")
+
+    assert (outcome.exit_code, "End the name in .csv" in outcome.stderr) == (2, True)

@@ -64,7 +64,6 @@ def import_labels(
         say_json(**dict(receipt), evaluator=receipt.instrument.id)
         return
     judge, invocation = work.evaluator(receipt.instrument.id), Invocation(store=store)
-    # No result is told here: until `validate` has shown one, a correction is still blind.
     is_ready = any(audit.findings for audit in judge.audits)
     steps = (
         [validate_step(judge, invocation)]

@@ -53,7 +53,7 @@ def findings_of(
         size=draw.size,
         counted=len(pairs.judge),
         unknown=int(np.isnan(pairs.judge).sum()),
-        contested=int(np.sum(pairs.least < pairs.most)),
+        contested=pairs.contested,
         tries=tries,
         level=level,
         confusion=_confusion(pairs, ("pass", "fail") if is_verdict else ("high", "middle", "low")),

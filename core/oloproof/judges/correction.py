@@ -26,6 +26,7 @@ class Corrected(Model):
     judge_estimate: float | None
     labels: int
     skipped: int
+    contested: int
     next_size: int | None
 
 
@@ -33,7 +34,7 @@ def corrected_rate(
     run: str, verdicts: Values, absent: int, draw: LabelledDraw | None, level: float
 ) -> tuple[Bounds, Corrected]:
     """Bound people's pass rate on a run with these `verdicts`, and `absent` cases with no row."""
-    pairs = draw.first(draw.reach) if draw else Pairs(*np.empty((3, 0)))
+    pairs = draw.so_far() if draw else Pairs(*np.empty((3, 0)))
     alpha, present = (1 - level) / 2, 1.0
     if absent:
         has_row = sample_of(np.ones(len(verdicts)), (0, 1), absent, 0.0)
@@ -47,6 +48,7 @@ def corrected_rate(
         judge_estimate=float(scored.mean()) if len(scored) else None,
         labels=labels,
         skipped=len(pairs.judge) - labels,
+        contested=pairs.contested,
         next_size=size_after(labels, len(verdicts))
         if len(scored) and labels < len(verdicts)
         else None,

@@ -32,7 +32,7 @@ class Findings(Model):
     """The checks at the size that decides. Values are rescaled to 0..1.
 
     `counted` is less than `size` only under group_by. `unknown` of those are unlabelled or
-    unscored, and `contested` were changed after the checks had been seen. `tries` counts the
+    unscored, and `contested` were changed once the checks could be seen. `tries` counts the
     earlier looks at other runs, each of which halves this look's share of α. `too_high` and
     `too_low` are how far the judge leans each way, where that is established, and else 0.
     """

@@ -1,6 +1,5 @@
 """One draw as far as people have labelled it."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
@@ -19,7 +18,7 @@ from oloproof.judges.sizes import nine_tenths_of, size_after, sizes_for
 class Pairs(NamedTuple):
     """The judge's and the person's values on some cases, rescaled to 0..1, NaN if unknown.
 
-    A label that was changed after its checks had been seen is no longer blind, so it keeps all
+    A label that was changed once a result could be seen is no longer blind, so it keeps all
     the values that it has had: from `least` to `most`. For any other, the two are equal.
     """
 
@@ -31,6 +30,10 @@ class Pairs(NamedTuple):
     def person(self) -> Values:
         """Of the values that a label keeps, the furthest from the judge's."""
         return np.where(self.most - self.judge > self.judge - self.least, self.most, self.least)
+
+    @property
+    def contested(self) -> int:
+        return int(np.sum(self.least < self.most))
 
     @property
     def is_labelled(self) -> NDArray[np.bool_]:
@@ -56,12 +59,10 @@ class LabelledDraw:
         self.changed_at = labels[-1].time
         self.latest: dict[int, Label] = {}
         self._first_times: dict[int, datetime] = {}
-        self._seen: list[Label] = []
-        seen_at = [sign_off.time for sign_off in self.sign_offs]
+        self._replaced: list[tuple[Label, datetime]] = []
         for label in labels:
-            old = self.latest.get(label.position)
-            if old and bisect_left(seen_at, old.time) < bisect_left(seen_at, label.time):
-                self._seen.append(old)
+            if old := self.latest.get(label.position):
+                self._replaced.append((old, label.time))
             self.latest[label.position] = label
             self._first_times.setdefault(label.position, label.time)
         self._positions = np.sort(np.fromiter(self.latest, np.int64))
@@ -107,6 +108,19 @@ class LabelledDraw:
 
     def first(self, size: int, group_by: str | None = None) -> Pairs:
         """Return the draw's first `size` cases or, under `group_by`, each group's first of them."""
+        seen = [old for old, until in self._replaced if self._could_show(old, until)]
+        return self._pairs(size, seen, group_by)
+
+    def so_far(self) -> Pairs:
+        """Return the cases that people have reached. A rate shows from the first label on."""
+        return self._pairs(self.reach, [old for old, _ in self._replaced])
+
+    def _could_show(self, label: Label, until: datetime) -> bool:
+        """Whether a check could rest on a label while it stood. Any gate shows a look's result."""
+        is_in_a_look = any(label.position < size and at < until for size, at in self.looks.items())
+        return is_in_a_look or any(label.time < s.time < until for s in self.sign_offs)
+
+    def _pairs(self, size: int, seen: list[Label], group_by: str | None = None) -> Pairs:
         assert self.instrument.scale is not None
         low, high = self.instrument.scale
         positions = self._positions[: self.labelled_within(size)].tolist()
@@ -114,7 +128,7 @@ class LabelledDraw:
         judge[positions] = np.array([self.latest[at].judge for at in positions], float)
         least[positions] = [self.latest[at].person for at in positions]
         most = least.copy()
-        for old in (label for label in self._seen if label.position < size):
+        for old in (label for label in seen if label.position < size):
             least[old.position] = min(least[old.position], old.person)
             most[old.position] = max(most[old.position], old.person)
         kept = self._group_firsts(size, group_by) if group_by else slice(None)

@@ -102,7 +102,19 @@ def read_sample(table: Table, find: Callable[[Token], Draw | str]) -> tuple[Draw
         "row names no case of this sample. Copy the cell from a fresh export.",
     )
     faults.raise_any()
+    faults.add_rows(
+        table.frame.filter(_has_moved(table, pl.Series(draw.cases_at(positions)))),
+        "case_id is that of another row, as after sorting one column alone, so the label may be "
+        "for the wrong case. Export the sample again, and copy the labels over by case_id.",
+    )
     return draw, _answers(faults, draw.instrument, pl.Series(positions), sampled=True)
+
+
+def _has_moved(table: Table, exported: pl.Series) -> pl.Series:
+    """Mark the IDs that left their own row for another. One that is merely retyped is harmless."""
+    cells = text_cells(table.frame, "case_id")
+    is_changed = cells != exported
+    return is_changed & cells.is_in(exported.filter(is_changed).implode())
 
 
 def read_elsewhere(table: Table, draw: Draw) -> Answers:
@@ -121,7 +133,24 @@ def read_elsewhere(table: Table, draw: Draw) -> Answers:
         table.frame.filter(text_cells(table.frame, "criterion") != criterion),
         f"this label is not for {quoted(criterion)}. Keep each criterion in a file of its own.",
     )
-    return _answers(faults, draw.instrument, positions, sampled=False)
+    answers = _answers(faults, draw.instrument, positions, sampled=False)
+    if "criterion" in table.frame and _is_copy(answers, draw):
+        raise InputError(
+            f"{table.name}: these are the very scores of {draw.run.label}, and a judge cannot "
+            "label itself. If people did give them, say who in a labelled_by column."
+        )
+    return answers
+
+
+def _is_copy(answers: Answers, draw: Draw) -> bool:
+    positions, people, names = answers.frame.select("position", "person", "by")
+    is_whole = len(people) + answers.blank == len(draw)
+    is_unsigned = names.is_null().all()
+    return (
+        is_whole
+        and is_unsigned
+        and bool((draw.values_at(positions.to_list()) == people.to_numpy()).all())
+    )
 
 
 def _answers(faults: Faults, instrument: Instrument, at: pl.Series, *, sampled: bool) -> Answers:

@@ -42,6 +42,13 @@ def agreement_text(findings: Findings) -> str:
     return _bounds_text(findings.agreement, "{:.1f}%")
 
 
+def contested_sentence(labels: int) -> str:
+    return (
+        f"Taken at the worse of their values: {counted(labels, 'label')} changed once a result "
+        "could be seen. To undo an import made by mistake, revert the labels file."
+    )
+
+
 def _checks(found: Findings) -> Iterator[str]:
     def mark(check: Check) -> str:
         return "✗" if check in found.failed else "✓"
@@ -78,10 +85,7 @@ def _caveats(found: Findings) -> Iterator[str]:
     if found.unknown:
         yield f"· Taken at their worst: {counted(found.unknown, 'unlabelled or unscored case')}."
     if found.contested:
-        yield (
-            f"· Taken at the worse of their values: {counted(found.contested, 'label')} changed "
-            "after the checks were seen."
-        )
+        yield f"· {contested_sentence(found.contested)}"
     if found.tries:
         yield f"· The level allows for {counted(found.tries, 'earlier look')} at other runs."
 

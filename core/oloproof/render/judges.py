@@ -23,6 +23,7 @@ _SHORTFALLS = {
     "bias": "keeps its bias within the cap",
 }
 _STEM_LENGTH = 40
+SIGNER_TO_FILL_IN = "YOUR_NAME"
 
 
 def standing_sentence(standing: Standing) -> str:
@@ -103,7 +104,7 @@ def receipt_sentence(receipt: Receipt) -> str:
 
 
 def validate_step(standing: Standing, invocation: Invocation) -> Step:
-    words = ("evaluators", "validate", standing.evaluator, "--by", "YOUR_NAME")
+    words = ("evaluators", "validate", standing.evaluator, "--by", SIGNER_TO_FILL_IN)
     return Step(
         f"See the checks on {printable(standing.criterion)}, and sign them:",
         invocation.command(*words, policy=True),
@@ -174,7 +175,7 @@ def _more_labels_step(standing: Standing, audit: Audit, invocation: Invocation) 
             _export(invocation, audit.run, standing.criterion, None, 0),
         )
     if audit.next_size is None:
-        return Step(f"Every case is labelled. {_improve_step(standing).sentence}")
+        return Step(f"Every case of {audit.run} is labelled. {_improve_step(standing).sentence}")
     doubt = ""
     if findings and (findings.agreement.estimate or 0) <= findings.minimum_agreement:
         doubt = ", though at the agreement seen so far a better judge is the likelier way"

@@ -3,6 +3,7 @@
 from oloproof.errors import printable
 from oloproof.judges.correction import Corrected
 from oloproof.policy.records import Decision, Metric, State
+from oloproof.render.audits import contested_sentence
 from oloproof.render.figures import (
     bar_text,
     counted,
@@ -102,6 +103,8 @@ def _corrected_explanation(decision: Decision, basis: Corrected) -> str:
     )
     if basis.skipped:
         sentence += f" Taken at their worst: {counted(basis.skipped, 'skipped case')}."
+    if basis.contested:
+        sentence += f" {contested_sentence(basis.contested)}"
     return sentence
 
 

@@ -161,7 +161,8 @@ def _check_scores(
 
     def message(row: dict[str, Any]) -> str:
         name = row["criterion"]
-        score = f"the {quoted(name)} score of case {quoted(row['case_id'])}, {repr(row['score']).removesuffix('.0')},"
+        value = repr(row["score"]).removesuffix(".0")
+        score = f"the {quoted(name)} score of case {quoted(row['case_id'])}, {value},"
         if name in verdicts:
             return f"{score} is not 0 or 1, so it is no verdict. Give it a scale instead."
         remedy = (

@@ -4,11 +4,19 @@ from pathlib import Path
 
 import polars as pl
 
-from oloproof.files import written_whole
+from oloproof.errors import InputError
+from oloproof.files import name_of, written_whole
+
+# CSV under one of these names would not open.
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".json")
 
 
 def write_table(frame: pl.DataFrame, path: Path, *, overwrite: bool = True) -> None:
     """Write JSON Lines if the name ends in `.jsonl` or `.ndjson`, else CSV."""
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(
+            f"{name_of(path)}: this writes CSV or JSON Lines. End the name in .csv or .jsonl."
+        )
     with written_whole(path, overwrite=overwrite) as aside, aside.open("wb") as stream:
         if path.suffix.lower() in (".jsonl", ".ndjson"):
             frame.write_ndjson(stream)
