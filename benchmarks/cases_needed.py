@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import subprocess
 import tempfile
@@ -59,7 +60,9 @@ def published(pairs: Floats, scenario: Scenario) -> Floats:
                 frame = frame.select("case_id", "criterion", passed=pl.col("score") == 1)
             frame.write_csv(file)
         command = [str(program), "scores", "import", *map(str, files)]
-        output = subprocess.check_output(command, cwd=folder, text=True)
+        output = subprocess.check_output(
+            command, cwd=folder, env={**os.environ, "HOME": folder}, text=True
+        )
     lines = re.findall(r"^(t\d+): \S+( points)? \[(\S+),", output, re.MULTILINE)
     lowers = {name: float(lower) / (100 if points else 1) for name, points, lower in lines}
     return np.array([lowers[f"t{trial}"] for trial in range(pairs.shape[1])])

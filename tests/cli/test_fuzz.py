@@ -30,7 +30,7 @@ SELECT = """select:
   candidates: {a: a.csv, b: {path: b.jsonl}}
   objective: {metric: m, direction: maximize}
 """
-PIPELINE = """baseline: {run: a}
+PIPELINE = """baseline: {run: b}
 candidate: {source: file, path: a.csv, scale: [0, 1]}
 policy: release.yaml
 """

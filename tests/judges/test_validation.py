@@ -236,19 +236,23 @@ def test_an_evaluator_is_named_by_id_prefix_or_criterion(cli):
     assert cli("evaluators", "validate", "m", "--by", " ").exit_code == 2
 
 
+def last_command(outcome):
+    return shlex.split(outcome.stdout.splitlines()[-1].replace("YOUR_NAME", "simulated"))[1:]
+
+
 def test_pasting_each_next_command_leads_from_blocked_to_allowed(cli):
     desk, policy = Desk(cli, mixed(300)), policy_file({"min": 0.2})
     wrong = {row["case_id"] for row in desk.export()[:11]}
     pasted = []
     while (gate := cli("gate", desk.run, "--policy", policy)).exit_code and len(pasted) < 5:
-        words = shlex.split(gate.stdout.splitlines()[-1])[1:]
+        words = last_command(gate)
         outcome = cli(*words)
         if words[1] == "export":
             rows = read_rows(words[-1])
             for row in rows:
                 row["passed"] = desk.values[row["case_id"]] != (row["case_id"] in wrong)
             write_rows(rows, words[-1])
-            assert cli(*shlex.split(outcome.stdout.splitlines()[-1])[1:]).exit_code == 0
+            assert cli(*last_command(outcome)).exit_code == 0
         pasted.append(len(rows) if words[1] == "export" else words[1])
 
     assert (pasted, gate.exit_code) == ([60, 40, "validate"], 0)

@@ -83,7 +83,7 @@ def test_the_scores_file_is_a_conforming_source(tmp_path):
         (source(arguments=("project",)), "`project` is named"),
         (source(lambda _: [Score(next(TICKS), "ok", True)]), "two different runs"),
         (source(lambda _: [("q1", "ok", True)]), "not an event"),
-        (source(lambda _: [Score("q1", "ok", "yes")]), "where a score should be"),
+        (source(lambda _: [Score("q1", "ok", "yes")]), 'a str as the "ok" score'),
         (source(lambda _: {}["results"]), "KeyError"),
         (source(lambda _: print("fetching") or [Score("q1", "ok", True)]), "printed"),
         (source(lambda _: [Score("Is PLANTED true?", "ok", True)]), "private"),

@@ -113,10 +113,10 @@ class Job:
         if isinstance(record, Selection):
             self.say(self.terminal.selection(record))
         else:
-            self.say(self.terminal.report(record, changed=self._changed))
             is_stopped = any(d.reason == "evaluator_not_validated" for d in record.decisions)
             if is_stopped and not self.store.labels_file.exists():
                 self.say(f"There is no labels file at {name_of(self.store.labels_file)}.")
+            self.say(self.terminal.report(record, changed=self._changed))
         for sentence in closing:
             self.say(sentence)
         for delivery in self.deliveries:

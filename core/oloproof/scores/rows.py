@@ -23,11 +23,13 @@ COLUMNS = Columns(
 def rows_of_table(faults: Faults) -> pl.DataFrame:
     """Type the cells of the faults' table. Every column of the scores file is then present."""
     frame = faults.table.frame
-    if separator := faults.table.separator:
+    # A program that quotes even its header leaves no quote mark astray.
+    if (separator := faults.table.separator) and not faults.table.has_quoted_header:
         swallowed = rf"[{separator}].*\n"
         faults.add_rows(
             frame.filter(pl.any_horizontal(pl.col(COLUMNS.required).str.contains(swallowed))),
-            "a quote mark opens here and takes whole rows into one cell. Remove it, or close it.",
+            "a quote mark opens here and takes whole rows into one cell. Remove it, or close it. "
+            "If the cell is meant to span lines, put quotes around the header's names too.",
         )
     texts = [text_cells(frame, name) for name in ("case_id", "criterion", "judge", "judge_version")]
     numbers = number_cells(faults, ("score", "score_min", "score_max"))

@@ -28,6 +28,7 @@ class _Header(NamedTuple):
     end: int
     separator: str
     cells: list[str]
+    is_quoted: bool
 
 
 def read_delimited(data: bytes, name: str, columns: Columns) -> Table:
@@ -40,6 +41,7 @@ def read_delimited(data: bytes, name: str, columns: Columns) -> Table:
         frame.select(LINE, *(pl.col(str(i)).alias(n) for i, n in zip(named, names, strict=True))),
         name,
         separator=header.separator,
+        has_quoted_header=header.is_quoted,
     )
     faults = Faults(table)
     stray = pl.exclude(LINE, *map(str, named)).str.strip_chars() != ""
@@ -59,7 +61,8 @@ def _find_header(data: bytes, name: str, columns: Columns) -> _Header:
             cells = _split(above[-1], separator)
             known = len({folded(cell) for cell in cells}.intersection(columns.known))
             if known > most:
-                best, most = _Header(number, stream.tell(), separator, cells), known
+                is_quoted = above[-1].startswith('"')
+                best, most = _Header(number, stream.tell(), separator, cells, is_quoted), known
         if most > 1:
             break
     if best is None:

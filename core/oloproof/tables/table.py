@@ -60,6 +60,7 @@ class Table:
     name: str
     unit: str | None = "line"
     separator: str | None = None
+    has_quoted_header: bool = False
 
     def place(self, line: int | None) -> str:
         return f"{self.name}, {self.unit} {line}" if self.unit and line else self.name

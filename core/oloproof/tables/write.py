@@ -23,7 +23,8 @@ def write_table(frame: pl.DataFrame, path: Path, *, overwrite: bool = True) -> N
             return
         # A leading tab stops a formula, and reading trims it off again.
         guarded = frame.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@])", "\t$1"))
-        # A spreadsheet may also split at tabs and semicolons, unless they are within quotes.
-        splits = guarded.select(pl.any_horizontal(False, pl.col(pl.String).str.contains("[\t;]")))
-        is_split = splits.to_series().any()
+        # A spreadsheet may also split at tabs and semicolons, unless they are within quotes, and
+        # the scores reader trusts a line break in a cell only under a quoted header.
+        splits = pl.any_horizontal(False, pl.col(pl.String).str.contains("[\t;\n]"))
+        is_split = guarded.select(splits).to_series().any()
         guarded.write_csv(stream, quote_style="non_numeric" if is_split else "necessary")

@@ -127,7 +127,10 @@ def manifest_of(dossier: Dossier, local_ids: Mapping[str, str]) -> Manifest:
 def pack(cleared: Cleared, *, held: Collection[str] = (), new_policy: bool = False) -> list[bytes]:
     """Return the parts of a body, less the scores of the runs that the project already holds."""
     unheld = {run.id: run for run in cleared.runs if run.id not in held}
-    files = {run_id: scores_frame(run).write_csv().encode() for run_id, run in unheld.items()}
+    files = {
+        run_id: scores_frame(run).write_csv(quote_style="non_numeric").encode()
+        for run_id, run in unheld.items()
+    }
     sizes = {run_id: len(file) for run_id, file in files.items()}
     manifest = manifest_of(cleared, cleared.local_ids).model_copy(
         update={"scores": sizes, "new_policy": new_policy}

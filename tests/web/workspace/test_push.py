@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 import httpx
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import oloproof
@@ -308,6 +308,7 @@ _NAMES = _ODD.map(lambda text: normalize("NFC", text.strip())).filter(bool)
     _NAMES,
     st.none() | _NAMES,
 )
+@example({"Hello, you\nthere": 0.5}, "a,\nb", None)
 def test_any_run_arrives_as_itself(values, criterion, judge):
     rows = rows_of(list(values.values()), criterion, (-1 / 3, 1), list(values), judge=judge)
     run = oloproof.read_scores(rows)
