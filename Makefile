@@ -1,6 +1,5 @@
 # Each target sets up what it needs, given only Python and make.
-# For another Python, give it an environment of its own:
-#   make test PYTHON=python3.14 VENV=build/py314
+# Where python3 is older than 3.15: make test PYTHON=python3.15
 PYTHON ?= python3
 VENV ?= .venv
 

@@ -70,7 +70,7 @@ class Study:
         order = np.array(self._draw.cases_at(range(len(people))), int)
         self.verdicts, self.people = verdicts[order], people[order]
 
-    def label(self, start: int, end: int) -> "Study":
+    def label(self, start: int, end: int) -> Study:
         given = {"position": range(start, end), "person": self.people[start:end], "by": None}
         answers = Answers(pl.DataFrame(given).drop_nans("person"), sampled=True, blank=0)
         entries, _ = record(self._draw, answers, self.labels, START + timedelta(seconds=end))

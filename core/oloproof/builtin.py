@@ -24,7 +24,7 @@ _COMMANDS = {
 }
 
 
-def _app(name: str) -> "typer.Typer":
+def _app(name: str) -> typer.Typer:
     app: typer.Typer = import_module(f"oloproof.cli.{name}").app
     return app
 

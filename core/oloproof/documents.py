@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -19,7 +19,6 @@ VALUE_LIMIT = 300_000
 DEPTH_LIMIT = 40
 
 Place = tuple[str | int, ...]
-Document = TypeVar("Document", bound=BaseModel)
 
 # YAML 1.1 reads `no` as false, `010` as eight and `1e-3` as text. These are YAML 1.2's meanings.
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
@@ -34,7 +33,7 @@ class Lines:
     name: str
     numbers: dict[Place, int] = field(default_factory=dict)
 
-    def within(self, *place: str | int) -> "Lines":
+    def within(self, *place: str | int) -> Lines:
         """Narrow to the keys under one key."""
         place, depth = tuple(map(_step, place)), len(place)
         inside = {keys[depth:]: n for keys, n in self.numbers.items() if keys[:depth] == place}
@@ -50,7 +49,7 @@ class Lines:
         return f"{self.name}, line {self.numbers[known]}" if known in self.numbers else self.name
 
 
-def read_document(file: File, model: type[Document]) -> Document:
+def read_document[Document: BaseModel](file: File, model: type[Document]) -> Document:
     """Read a YAML file. A model's validators find its `Lines` in their context."""
     lines = Lines(name_of(file))
     data = _parse(read_text(file, SIZE_LIMIT), lines)
@@ -65,13 +64,13 @@ def read_document(file: File, model: type[Document]) -> Document:
     return validated(model, data, lines)
 
 
-def relative_to(folder: Path, options: Document) -> Document:
+def relative_to[Document: BaseModel](folder: Path, options: Document) -> Document:
     """Take the paths among options that a file gave as relative to that file's folder."""
     paths = {key: folder / value for key, value in options if isinstance(value, Path)}
     return options.model_copy(update=paths)
 
 
-def validated(model: type[Document], data: Any, lines: Lines) -> Document:
+def validated[Document: BaseModel](model: type[Document], data: Any, lines: Lines) -> Document:
     """Validate data, turning pydantic's faults into one InputError."""
     try:
         return model.model_validate(data, context=lines)
@@ -130,7 +129,7 @@ def _parse(text: str, lines: Lines) -> Any:
             f"{lines.name}, line {mark.line + 1 if mark else 1}: not valid YAML "
             f"({printable(error.problem or '')}). Check indentation, quotes and brackets there."
         ) from None
-    except (yaml.YAMLError, ValueError, OverflowError):
+    except yaml.YAMLError, ValueError, OverflowError:
         raise InputError(f"{lines.name}: holds a character that YAML forbids. Remove it.") from None
     except RecursionError:
         raise InputError(f"{lines.name}: nested too deeply. Flatten it.") from None

@@ -16,7 +16,7 @@ class Dossier:
     runs: tuple[Run, ...]
     labels: Labels = field(default_factory=Labels)
 
-    def remade(self, policy: Policy | None = None) -> "Dossier":
+    def remade(self, policy: Policy | None = None) -> Dossier:
         """Ask the record's question again, of these runs and labels. No answer is carried over."""
         old, policy = self.record, policy or self.record.policy
         record: Report | Selection

@@ -22,7 +22,7 @@ class PluginError(OloproofError):
     """A plugin failed to load, or broke its contract."""
 
     @classmethod
-    def from_crash(cls, who: str, error: Exception) -> "PluginError":
+    def from_crash(cls, who: str, error: Exception) -> PluginError:
         """A vendor's error can quote content or a key, so only its type is told."""
         return cls(f"{who} failed with {type(error).__name__}. Set OLOPROOF_DEBUG=1 to see where.")
 

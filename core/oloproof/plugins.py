@@ -1,13 +1,11 @@
 """Finds installed plugins, and what each offers."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pluggy
 
@@ -15,10 +13,10 @@ from oloproof import hookspecs
 from oloproof.errors import InputError, PluginConflictError, PluginError, quoted, suggest
 from oloproof.hookspecs import Command, Evaluator, ScoreSource, Sink, StatisticalTest
 
-Offer = TypeVar("Offer", ScoreSource, StatisticalTest, Evaluator, Sink, Command)
-
 # Which of our extras brings a name that plain `oloproof` lacks.
 _ADAPTERS = ("deepeval", "braintrust", "langsmith", "langfuse", "inspect", "promptfoo", "lm-eval")
+type AnyOffer = ScoreSource | StatisticalTest | Evaluator | Sink | Command
+
 _EXTRAS = {name: name for name in _ADAPTERS} | {
     "llm_judge": "llm",
     "workbench": "web",
@@ -42,7 +40,7 @@ class Failure:
         return f"The plugin {self.distribution} failed to load: {self.problem}"
 
 
-class Registry(Generic[Offer]):
+class Registry[Offer: AnyOffer]:
     """All that plugins offer through one hook, by name."""
 
     def __init__(self, plugins: Plugins, hook: str, kind: type[Offer], noun: str) -> None:
@@ -95,7 +93,9 @@ class Plugins:
         self.sinks = Registry(self, "oloproof_sinks", Sink, "sink")
         self.commands = Registry(self, "oloproof_commands", Command, "command")
 
-    def call(self, hook: str, kind: type[Offer]) -> Iterable[tuple[EntryPoint, Offer]]:
+    def call[Offer: AnyOffer](
+        self, hook: str, kind: type[Offer]
+    ) -> Iterable[tuple[EntryPoint, Offer]]:
         """Give each plugin's answers to a hook, noting the plugins that fail."""
         for entry, manager in self._managers.items():
             try:

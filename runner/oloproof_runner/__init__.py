@@ -1,7 +1,5 @@
 """Runs a system over a dataset: the `run` command, the `project` source and `run_project`."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from oloproof import Command, ScoreSource, hookimpl

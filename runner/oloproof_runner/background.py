@@ -4,15 +4,12 @@ import asyncio
 from collections.abc import Callable, Coroutine, Generator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 TICK_S = 0.1
 
-Tick = TypeVar("Tick")
-Result = TypeVar("Result")
 
-
-def in_background(
+def in_background[Result, Tick](
     work: Coroutine[Any, Any, Result], tick: Callable[[], Tick]
 ) -> Generator[Tick, None, Result]:
     """Yield ticks until the work is done. Ctrl-C, or closing this, cancels it and waits."""

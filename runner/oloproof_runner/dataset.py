@@ -114,7 +114,7 @@ def _parsed(line: str) -> Case:
         row = _decode(line)
     except InputError:
         raise
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         row = None
     if not isinstance(row, dict):
         raise InputError(_NOT_AN_OBJECT)

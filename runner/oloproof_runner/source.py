@@ -6,6 +6,9 @@ from pathlib import Path
 from pydantic import Field
 
 from oloproof import Event, Model, ScoreSource
+lazy from oloproof import Store
+lazy from oloproof_runner.api import project_events
+lazy from oloproof_runner.project import Project
 
 
 class RunOptions(Model):
@@ -20,10 +23,6 @@ class RunOptions(Model):
 
 
 def _read(options: RunOptions) -> Iterator[Event]:
-    from oloproof import Store
-    from oloproof_runner.api import project_events
-    from oloproof_runner.project import Project
-
     return project_events(Project.read(options.project), options, Store.at())
 
 

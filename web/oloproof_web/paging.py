@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated
 
 from fastapi import Query
-
-Row = TypeVar("Row")
 
 PAGE_SIZE = 50
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 
 
 @dataclass(frozen=True)
-class Page(Generic[Row]):
+class Page[Row]:
     """One page of rows, with links to its neighbours where there are any."""
 
     rows: Sequence[Row]
@@ -22,7 +20,7 @@ class Page(Generic[Row]):
     next: str | None
 
 
-def page_of(fetch: Callable[[int, int], Sequence[Row]], number: int) -> Page[Row]:
+def page_of[Row](fetch: Callable[[int, int], Sequence[Row]], number: int) -> Page[Row]:
     """Call `fetch(limit, offset)`, for one row more than fits, so that nothing need be counted."""
     rows = fetch(PAGE_SIZE + 1, (number - 1) * PAGE_SIZE)
     return Page(

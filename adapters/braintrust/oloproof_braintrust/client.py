@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NotRequired
+from typing import Any, NotRequired, TypedDict
 
 from braintrust.api import (
     BraintrustAPIError,
@@ -13,7 +13,6 @@ from braintrust.api import (
     RetryMode,
     RetryPolicy,
 )
-from typing_extensions import TypedDict
 
 from oloproof import InputError, Service, quoted
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from oloproof import Event, Model, ScoreSource
+lazy from oloproof_braintrust.experiment import read_experiment  # The SDK is slow to import.
 
 
 class BraintrustOptions(Model):
@@ -13,8 +14,6 @@ class BraintrustOptions(Model):
 
 
 def read(options: BraintrustOptions) -> Iterator[Event]:
-    from oloproof_braintrust.experiment import read_experiment  # The SDK is slow to import.
-
     return read_experiment(options.project, options.experiment)
 
 

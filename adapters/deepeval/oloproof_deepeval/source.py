@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import Field
 
 from oloproof import Event, Model, ScoreSource
+lazy from oloproof_deepeval.scores import read_scores
 
 
 class DeepEvalOptions(Model):
@@ -15,8 +16,6 @@ class DeepEvalOptions(Model):
 
 
 def read(options: DeepEvalOptions) -> Iterator[Event]:
-    from oloproof_deepeval.scores import read_scores
-
     return read_scores(options)
 
 

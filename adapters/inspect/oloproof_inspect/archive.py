@@ -2,19 +2,14 @@
 
 import copy
 import struct
-import sys
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import contextmanager
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from oloproof import InputError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 _ZIP_ZSTANDARD = 93
 # Real logs unpack to about ten times their size. A zip bomb needs far more.
@@ -36,7 +31,7 @@ class Archive:
             self._zip = ZipFile(stream)
         self.members = {info.filename: info for info in self._zip.infolist()}
 
-    def open(self, name: str) -> "Member":
+    def open(self, name: str) -> Member:
         info = self.members[name]
         self._allowance -= info.file_size
         if self._allowance < 0:
@@ -47,7 +42,7 @@ class Archive:
         with _refusing_damage(self._file):
             return Member(self._unpack(info), info, self._file)
 
-    def _unpack(self, info: ZipInfo) -> "IO[bytes] | zstd.ZstdFile":
+    def _unpack(self, info: ZipInfo) -> IO[bytes] | zstd.ZstdFile:
         if info.compress_type in (ZIP_STORED, ZIP_DEFLATED):
             return self._zip.open(info)
         if info.compress_type != _ZIP_ZSTANDARD:
@@ -63,7 +58,7 @@ class Archive:
 class Member:
     """A member's bytes, which must have the size and checksum that the zip file lists."""
 
-    def __init__(self, stream: "IO[bytes] | zstd.ZstdFile", info: ZipInfo, file: str) -> None:
+    def __init__(self, stream: IO[bytes] | zstd.ZstdFile, info: ZipInfo, file: str) -> None:
         self._stream = stream
         self._info = info
         self._file = file

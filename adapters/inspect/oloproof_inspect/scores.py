@@ -130,7 +130,7 @@ class _Grades:
             return None
         try:
             number = float(value)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             raise InputError(
                 f"{self.file}: the value of {quoted(name)} for sample {quoted(str(sample.id))} is "
                 "neither a grade nor a number. Inspect would count it as 0. Make the scorer "

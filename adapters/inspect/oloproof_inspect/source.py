@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import Field
 
 from oloproof import Event, Model, ScoreSource
+lazy from oloproof_inspect.scores import read_scores
 
 
 class InspectOptions(Model):
@@ -18,8 +19,6 @@ class InspectOptions(Model):
 
 
 def read(options: InspectOptions) -> Iterator[Event]:
-    from oloproof_inspect.scores import read_scores
-
     return read_scores(options)
 
 

@@ -10,13 +10,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain
-from typing import Any, Generic, NotRequired, TypeVar
+from typing import Any, NotRequired, TypedDict
 from urllib.parse import quote
 
 import backoff
 import httpx
 from langfuse.api.core import SyncClientWrapper
-from typing_extensions import TypedDict
 
 from oloproof import InputError, Service
 
@@ -27,8 +26,6 @@ LANGFUSE = Service(
     address="LANGFUSE_BASE_URL",
 )
 PAGE_SIZE = 100
-
-T = TypeVar("T")
 
 
 class Experiment(TypedDict):
@@ -69,7 +66,7 @@ class _Meta(TypedDict, total=False):
     cursor: str | None
 
 
-class _Page(TypedDict, Generic[T]):
+class _Page[T](TypedDict):
     data: list[T]
     meta: _Meta
 
@@ -106,17 +103,17 @@ class Client:
         config = self._get(f"score-configs/{quote(config_id, safe='')}", _Config, {})
         return config.get("minValue"), config.get("maxValue")
 
-    def _list(self, path: str, shape: type[_Page[T]], params: Mapping[str, Any]) -> Iterator[T]:
+    def _list[T](self, path: str, shape: type[_Page[T]], params: Mapping[str, Any]) -> Iterator[T]:
         def fetch(cursor: str | None) -> tuple[list[T], str | None]:
             page = self._get(path, shape, {**params, "limit": PAGE_SIZE, "cursor": cursor})
             return page["data"], page["meta"].get("cursor")
 
         return chain.from_iterable(LANGFUSE.pages(fetch))
 
-    def _get(self, path: str, shape: type[T], params: dict[str, Any]) -> T:
+    def _get[T](self, path: str, shape: type[T], params: dict[str, Any]) -> T:
         try:
             reply = self._request(path, params)
-        except (httpx.HTTPError, httpx.InvalidURL):
+        except httpx.HTTPError, httpx.InvalidURL:
             raise LANGFUSE.failure(None) from None
         if not reply.is_success:
             raise LANGFUSE.failure(reply.status_code)

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from oloproof import Event, Model, ScoreSource
+lazy from oloproof_langfuse.experiment import read_experiment  # The SDK is slow to import.
 
 
 class LangfuseOptions(Model):
@@ -20,8 +21,6 @@ class LangfuseOptions(Model):
 
 
 def read(options: LangfuseOptions) -> Iterator[Event]:
-    from oloproof_langfuse.experiment import read_experiment  # The SDK is slow to import.
-
     return read_experiment(options.experiment, options.since, options.scored_by)
 
 

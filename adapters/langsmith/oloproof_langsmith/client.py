@@ -9,12 +9,11 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import chain
-from typing import Any, Literal, NotRequired, TypeVar
+from typing import Any, Literal, NotRequired, TypedDict
 from urllib.parse import quote, urlencode
 
 import langsmith
 from langsmith.utils import LangSmithError
-from typing_extensions import TypedDict
 
 from oloproof import InputError, OloproofError, Service, quoted
 
@@ -28,8 +27,6 @@ PAGE_SIZE = 100
 RUNS_PAGE_SIZE = 1000
 LONGEST_WINDOW = timedelta(days=400)
 CLOCK_SKEW = timedelta(days=1)
-
-T = TypeVar("T")
 
 
 class Metadata(TypedDict, total=False):
@@ -160,7 +157,7 @@ class Client:
         page = self._ask("POST", "/api/v2/runs/query", _Runs, json=body)
         return page["items"] or [], page.get("next_cursor")
 
-    def _list(self, path: str, shape: type[list[T]], query: str, offset: int = 0) -> Iterator[T]:
+    def _list[T](self, path: str, shape: type[list[T]], query: str, offset: int = 0) -> Iterator[T]:
         while True:
             page = self._ask(
                 "GET", path, shape, params=f"{query}&limit={PAGE_SIZE}&offset={offset}"
@@ -170,7 +167,9 @@ class Client:
                 return
             offset += len(page)
 
-    def _ask(self, method: Literal["GET", "POST"], path: str, shape: type[T], **request: Any) -> T:
+    def _ask[T](
+        self, method: Literal["GET", "POST"], path: str, shape: type[T], **request: Any
+    ) -> T:
         try:
             reply = self._sdk.request_with_retries(method, path, **request)
         except (LangSmithError, OSError, ValueError) as error:
@@ -187,7 +186,7 @@ def connect() -> Iterator[Client]:
     try:
         # Whatever the environment says of tracing, start no thread or exporter for it.
         sdk = langsmith.Client(auto_batch_tracing=False, tracing_mode="langsmith")
-    except (LangSmithError, ValueError):
+    except LangSmithError, ValueError:
         raise InputError(
             "LangSmith's client refuses its settings. Check the LANGSMITH_* variables and profile."
         ) from None

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from oloproof import Event, Model, ScoreSource
+lazy from oloproof_langsmith.experiment import read_experiment  # The SDK is slow to import.
 
 
 class LangSmithOptions(Model):
@@ -22,8 +23,6 @@ class LangSmithOptions(Model):
 
 
 def read(options: LangSmithOptions) -> Iterator[Event]:
-    from oloproof_langsmith.experiment import read_experiment  # The SDK is slow to import.
-
     return read_experiment(options.experiment, options.scored_by, options.subset)
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from oloproof import Event, Model, ScoreSource
+lazy from oloproof_lm_eval.scores import read_scores
 
 
 class LmEvalOptions(Model):
@@ -26,8 +27,6 @@ class LmEvalOptions(Model):
 
 
 def read(options: LmEvalOptions) -> Iterator[Event]:
-    from oloproof_lm_eval.scores import read_scores
-
     return read_scores(options)
 
 

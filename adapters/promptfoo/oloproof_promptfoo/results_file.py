@@ -1,7 +1,5 @@
 """The fields that we read of promptfoo's output, as JSON or JSON Lines."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any

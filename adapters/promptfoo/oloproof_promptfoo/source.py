@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import Field
 
 from oloproof import Event, Model, ScoreSource
+lazy from oloproof_promptfoo.scores import read_scores
 
 
 class PromptfooOptions(Model):
@@ -26,8 +27,6 @@ class PromptfooOptions(Model):
 
 
 def read(options: PromptfooOptions) -> Iterator[Event]:
-    from oloproof_promptfoo.scores import read_scores
-
     return read_scores(options)
 
 

@@ -1,5 +1,27 @@
 """The command line. The names here are for plugins that add a command."""
 
-import lazy_loader
+lazy from oloproof.cli.console import new_app, progress_display, say, say_json, tell
+lazy from oloproof.cli.deciding import Job
+lazy from oloproof.cli.options import (
+    BasePolicyOption,
+    HtmlOption,
+    JsonOption,
+    PolicyOption,
+    StoreOption,
+    SummaryOption,
+)
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "BasePolicyOption",
+    "HtmlOption",
+    "Job",
+    "JsonOption",
+    "PolicyOption",
+    "StoreOption",
+    "SummaryOption",
+    "new_app",
+    "progress_display",
+    "say",
+    "say_json",
+    "tell",
+]

@@ -1,21 +1,19 @@
 """What every command prints through."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 import typer
+lazy from pydantic_core import to_jsonable_python
+lazy from rich import console, progress
 
 from oloproof.errors import printable
-
-if TYPE_CHECKING:
-    from oloproof.events import Progress
+lazy from oloproof.events import Progress
 
 _QUIET_SECONDS = 0.5
 _LOG_EVERY_SECONDS = 10
@@ -45,8 +43,6 @@ def tell(text: str) -> None:
 
 def say_json(**fields: Any) -> None:
     """Print a versioned JSON record, whose values may be models."""
-    from pydantic_core import to_jsonable_python
-
     say(json.dumps({"schema": 1} | to_jsonable_python(fields), indent=2))
 
 
@@ -85,8 +81,6 @@ def progress_display(title: str) -> Iterator[Callable[[Progress], None]]:
 
 @contextmanager
 def _bar() -> Iterator[Callable[[str, Progress], None]]:
-    from rich import console, progress
-
     columns = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),

@@ -24,7 +24,7 @@ class JobFile(Model):
     _lines: Lines = PrivateAttr()
 
     @model_validator(mode="after")
-    def _keep_lines(self, info: ValidationInfo) -> "JobFile":
+    def _keep_lines(self, info: ValidationInfo) -> JobFile:
         assert isinstance(info.context, Lines)
         self._lines = info.context
         return self

@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
+lazy from importlib.metadata import version as version_of
 
 import typer
 
@@ -85,8 +86,6 @@ def overview() -> typer.Typer:
     ) -> None:
         if not version:
             raise typer.BadParameter("name a command first.")
-        from importlib.metadata import version as version_of
-
         say(f"oloproof {version_of('oloproof-core')}")
 
     for name, claims in installed_plugins().commands.offers.items():

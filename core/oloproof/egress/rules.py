@@ -33,7 +33,7 @@ class EgressPolicy(Model):
         return () if destinations is None else destinations
 
     @classmethod
-    def find(cls, *folders: Path) -> "EgressPolicy":
+    def find(cls, *folders: Path) -> EgressPolicy:
         """Read the file in or above these folders or the working one, so that no `cd` skips it."""
         found = {path for folder in (*folders, Path()) if (path := _nearest(folder.resolve()))}
         if len(found) > 1:

@@ -30,7 +30,7 @@ class Token(NamedTuple):
     position: int
 
     @classmethod
-    def parse(cls, text: str) -> "Token | None":
+    def parse(cls, text: str) -> Token | None:
         match = _TOKEN.fullmatch(text.lower())
         return cls(f"run_{match[1]}", match[2], int(match[3], 16)) if match else None
 

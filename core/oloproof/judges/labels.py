@@ -1,13 +1,10 @@
 """People's labels and sign-offs: all that a decision needs to know about its judges."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -27,8 +24,6 @@ from oloproof.scores.instrument import Instrument
 
 LABELS_FILE = "oloproof-labels.jsonl"
 SIZE_LIMIT = 512 * MIB
-
-_Kind = TypeVar("_Kind", Drawn, Label, SignOff, Retirement)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +81,9 @@ class Labels:
         own = {drawn.fingerprint for drawn in self.of_kind(Drawn, evaluator)}
         return {evaluator}.union(*(self._by_fingerprint[fingerprint] for fingerprint in own))
 
-    def of_kind(self, kind: type[_Kind], evaluator: str) -> list[_Kind]:
+    def of_kind[Kind: (Drawn, Label, SignOff, Retirement)](
+        self, kind: type[Kind], evaluator: str
+    ) -> list[Kind]:
         return [entry for entry in self._by_evaluator.get(evaluator, ()) if isinstance(entry, kind)]
 
     def draws(self, evaluator: str, kind: DrawKind = "random") -> dict[str, LabelledDraw]:

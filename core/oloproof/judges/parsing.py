@@ -34,7 +34,7 @@ def parse_entries(text: str, name: str) -> list[Entry]:
 def _entry(line: str, name: str, number: int) -> Entry:
     try:
         entry: Entry = decode_entry(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         problem = f"this is not an entry of a labels file. {_REMEDY}"
         if (version := _format_of(line)) > FORMAT:
             problem = (
@@ -48,7 +48,7 @@ def _entry(line: str, name: str, number: int) -> Entry:
 def _format_of(line: str) -> int:
     try:
         return msgspec.json.decode(line, type=_Versioned).format
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return FORMAT
 
 

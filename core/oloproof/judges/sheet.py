@@ -64,7 +64,13 @@ def sheet_of(draw: Draw, size: int, labels: Labels) -> Sheet:
     positions = range(len(draw) if draw.kind == "balanced" else min(size, len(draw)))
     labelled = labels.draws(draw.instrument.id, draw.kind).get(draw.run.id)
     people = {at: label.person for at, label in labelled.latest.items()} if labelled else {}
-    rows = map(Row, draw.tokens_at(positions), draw.cases_at(positions), map(people.get, positions))
+    rows = map(
+        Row,
+        draw.tokens_at(positions),
+        draw.cases_at(positions),
+        map(people.get, positions),
+        strict=True,
+    )
     return Sheet.model_construct(
         run=draw.run.id,
         instrument=draw.instrument,

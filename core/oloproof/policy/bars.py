@@ -21,7 +21,7 @@ class Bar(NamedTuple):
     name: str
 
     @classmethod
-    def of(cls, rule: Rule, direction: Direction | None) -> "Bar":
+    def of(cls, rule: Rule, direction: Direction | None) -> Bar:
         if rule.kind is None:
             return cls(rule.min, rule.max, "threshold")
         margin, name = rule.margin or 0.0, "margin" if rule.margin else "zero"

@@ -27,7 +27,7 @@ class RunSummary(Model):
     cases_left: int
 
     @classmethod
-    def of(cls, run: Run) -> "RunSummary":
+    def of(cls, run: Run) -> RunSummary:
         execution = run.execution
         return cls(
             id=run.id,

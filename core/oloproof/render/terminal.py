@@ -119,7 +119,7 @@ def aligned(rows: Iterable[Sequence[object]]) -> list[str]:
     """Lay rows out in columns."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [min(48, max(map(len, column))) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    return ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in cells]
 
 
 def _reason(decision: Decision) -> list[str]:

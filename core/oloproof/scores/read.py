@@ -74,7 +74,7 @@ class Fetch:
         try:
             given = self.source.read(self.options)
             run = build_run(given, printable(str(subject)), self.common, on_progress)
-        except (OloproofError, MemoryError):
+        except OloproofError, MemoryError:
             raise
         except RecursionError:
             raise InputError(f"{printable(str(subject))}: nested too deeply to read.") from None

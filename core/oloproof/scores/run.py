@@ -1,7 +1,5 @@
 """A run: one system version's checked scores, and the ID that its content gives it."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field

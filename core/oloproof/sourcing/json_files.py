@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Generic, Protocol, TypeVar
+from typing import IO, Protocol
 
 import msgspec
 import numpy as np
 
 from oloproof.errors import InputError, printable
-
-Shape = TypeVar("Shape")
 
 WINDOW = 2**17
 LARGEST_RECORD = 2**28
@@ -37,7 +35,7 @@ def open_input(path: Path) -> Iterator[IO[bytes]]:
         ) from None
 
 
-class JsonReader(Generic[Shape]):
+class JsonReader[Shape]:
     """Decodes one file's JSON into `shape`, usually a `msgspec.Struct`, and skips all other keys.
 
     `kind` says what the file should be, as in "a DeepEval test run". Errors quote nothing of it.
@@ -53,7 +51,7 @@ class JsonReader(Generic[Shape]):
         """Decode one JSON value, which begins on `line` of the file."""
         try:
             return self._decoder.decode(text)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             pass
         # Python writes a bare NaN and JavaScript half a surrogate pair. Only `json` reads those.
         try:
@@ -66,7 +64,7 @@ class JsonReader(Generic[Shape]):
             cause = re.sub(r"\[\d+]", "[]", str(error))
         except RecursionError:
             cause = _TOO_DEEP
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             cause = "it is not UTF-8 text, or holds an endless number"
         raise self._fault(line, cause)
 

@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from oloproof.errors import InputError, OloproofError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ class Service:
             return OloproofError(f"{answer}, even when asked again. Try later.")
         return OloproofError(f"{answer}. Check {self.address}, and that the server is up to date.")
 
-    def parse(self, reply: bytes, shape: type[T]) -> T:
+    def parse[T](self, reply: bytes, shape: type[T]) -> T:
         """Read a JSON reply as `shape`, any type that pydantic knows. Other fields are dropped."""
         try:
             parsed: T = _adapter(shape).validate_json(reply)  # type: ignore[arg-type]
@@ -52,7 +49,7 @@ class Service:
             ) from None
         return parsed
 
-    def pages(self, fetch: Callable[[str | None], tuple[T, str | None]]) -> Iterator[T]:
+    def pages[T](self, fetch: Callable[[str | None], tuple[T, str | None]]) -> Iterator[T]:
         """Give every page. `fetch` takes a cursor, None at first, and returns a page and the next.
 
         Only the lack of a cursor ends the list: an empty page may have more behind it.
@@ -74,7 +71,7 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
     return TypeAdapter(shape)
 
 
-def in_parallel(fetch: Callable[[T], R], jobs: Iterable[T], workers: int = 4) -> Iterator[R]:
+def in_parallel[T, R](fetch: Callable[[T], R], jobs: Iterable[T], workers: int = 4) -> Iterator[R]:
     """Map `fetch` over `jobs` on threads, in order, running only a few jobs ahead of the reader."""
     pool = ThreadPoolExecutor(workers)
     pending: deque[Future[R]] = deque()

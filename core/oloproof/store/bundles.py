@@ -63,5 +63,5 @@ def _read(folder: Path) -> tuple[_Manifest, Selection]:
         return _Manifest.model_validate_json(texts[0]), Selection.model_validate_json(texts[1])
     except InputError:
         raise
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         raise InputError(f"{name_of(folder)} is damaged. Run `select --save` again.") from None

@@ -1,7 +1,5 @@
 """The store: runs as Parquet files, selections as bundles, and one index over both."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Iterator, Sequence

@@ -99,7 +99,7 @@ class _Restater:
                 str(value).encode()  # Half of a surrogate pair is not text.
         except InputError as error:
             return str(error).removeprefix(": ")
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return "this is not a JSON object. Write one whole object a line, with no outer list."
         self.seen.update(dict.fromkeys(row))
         return row

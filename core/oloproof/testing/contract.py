@@ -9,7 +9,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pydantic import BaseModel
 
 from oloproof.errors import PluginError
-from oloproof.plugins import Offer, Registry
+from oloproof.plugins import AnyOffer, Registry
 
 _LIST_LIBRARIES = """
 import importlib, sys
@@ -48,7 +48,7 @@ def quiet() -> Iterator[io.StringIO]:
     require(not output.getvalue(), "The plugin printed, which would corrupt `--json` output.")
 
 
-def offered(registry: Registry[Offer], offer: str | Offer) -> Offer:
+def offered[Offer: AnyOffer](registry: Registry[Offer], offer: str | Offer) -> Offer:
     """Look a name up, and check that its plugin costs other commands nothing to load."""
     if not isinstance(offer, str):
         return offer

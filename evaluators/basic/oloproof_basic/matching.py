@@ -74,7 +74,7 @@ def _equal(one: Any, other: Any, options: TextOptions) -> bool:
         text, value = (one, other) if isinstance(one, str) else (other, one)
         try:
             parsed = json.loads(text.lower() if isinstance(value, bool) else text)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return False
         return _equal(parsed, value, options)
     if isinstance(one, dict) and isinstance(other, dict):

@@ -4,6 +4,9 @@ import json
 from typing import Any, NoReturn
 
 from pydantic import Field, JsonValue
+lazy import jsonschema
+lazy from referencing import Registry
+lazy from referencing.exceptions import Unresolvable
 
 from oloproof import Evaluator, InputError, Scorer, Setting, Trial, printable, quoted, read_text
 from oloproof_basic.fields import OutputOptions, criterion_of
@@ -20,10 +23,6 @@ class JsonSchemaOptions(OutputOptions):
 
 
 def _prepare(options: JsonSchemaOptions, setting: Setting) -> Scorer:
-    import jsonschema
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-
     schema = _load(options.definition, setting)
     kind: Any = jsonschema.Draft202012Validator
     try:
@@ -40,7 +39,7 @@ def _prepare(options: JsonSchemaOptions, setting: Setting) -> Scorer:
         if isinstance(output, str):
             try:
                 output = json.loads(output, parse_constant=_refuse)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 return False
         try:
             return bool(validator.is_valid(output))

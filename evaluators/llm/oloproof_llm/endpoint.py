@@ -56,7 +56,7 @@ class Endpoint:
             raise InputError(f"{judge} cannot be reached. Start it, or mend `base_url`.") from None
         try:
             return str(response.json()["choices"][0]["message"]["content"])
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             raise OloproofError(f"{judge} did not answer with a chat completion.") from None
 
     def _client(self) -> openai.AsyncOpenAI:

@@ -6,11 +6,10 @@ from oloproof import Criterion, OloproofError, Scorer, Setting, Trial, digest_of
 from oloproof_basic.fields import pick
 from oloproof_llm.options import JudgeOptions
 from oloproof_llm.prompt import instructions, material, read_reply, reply_format
+lazy from oloproof_llm.endpoint import Endpoint  # The client takes a second to import.
 
 
 def prepare(options: JudgeOptions, setting: Setting) -> Scorer:
-    from oloproof_llm.endpoint import Endpoint  # The client takes a second to import.
-
     endpoint = Endpoint(options, setting.timeout_s)
     system = {"role": "system", "content": instructions(options.rubric, options.scale)}
     request: dict[str, Any] = {"model": options.model, **options.parameters}

@@ -6,19 +6,15 @@ larger blocks towards the middle. Only each block's count is drawn, and one norm
 for which of its cases were taken. That changes neither the mean nor the variance of the result.
 """
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy from numpy.typing import NDArray
 
 from oloproof import Sample
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 FEWEST_CASES = 30
 RESAMPLES = 9_999

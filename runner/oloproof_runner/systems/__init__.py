@@ -6,20 +6,18 @@ from importlib.util import find_spec
 
 from oloproof import InputError, install_advice
 from oloproof_runner.systems.base import Job, System
+lazy from oloproof_runner.systems.cluster import open_cluster
+lazy from oloproof_runner.systems.function import WatchedFunction
+lazy from oloproof_runner.systems.program import Program
+lazy from oloproof_runner.systems.service import Service
 
 
 def local_system(job: Job) -> System:
     """Make the system that a job names, to be called on this machine."""
     if job.system.http:
-        from oloproof_runner.systems.service import Service
-
         return Service(job)
     if job.system.command:
-        from oloproof_runner.systems.program import Program
-
         return Program(job)
-    from oloproof_runner.systems.function import WatchedFunction
-
     return WatchedFunction(job)
 
 
@@ -31,7 +29,5 @@ async def open_system(job: Job, scheduler: str | None) -> AsyncIterator[System]:
         return
     if find_spec("distributed") is None:
         raise InputError(f"--scheduler needs Dask. {install_advice('dask')}")
-    from oloproof_runner.systems.cluster import open_cluster
-
     async with open_cluster(job, scheduler) as system:
         yield system

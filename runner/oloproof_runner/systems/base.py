@@ -59,5 +59,5 @@ def outcome_of_reply(reply: bytes, seconds: float) -> Outcome:
         return Outcome(seconds, failure="replied with something other than UTF-8 text")
     try:
         return Outcome.of(json.loads(text), seconds)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return Outcome.of(text.rstrip("\r\n"), seconds)

@@ -10,7 +10,7 @@ import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from distributed import Client, get_worker
 
@@ -23,8 +23,6 @@ from oloproof_runner.worker.serve import Outcome
 WAIT_S = 10
 IDLE_S = 600
 
-Answer = TypeVar("Answer")
-
 
 @asynccontextmanager
 async def open_cluster(job: Job, address: str) -> AsyncIterator[System]:
@@ -32,7 +30,7 @@ async def open_cluster(job: Job, address: str) -> AsyncIterator[System]:
         client = await Client(  # type: ignore[no-untyped-call]
             address, asynchronous=True, set_as_default=False, timeout=WAIT_S
         )
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise OloproofError(
             f"No Dask scheduler answers at {quoted(address)}. Give one such as tcp://host:8786."
         ) from None
@@ -67,7 +65,9 @@ class Cluster(System):
         with suppress(OSError, TimeoutError):
             await asyncio.wait_for(self._client.run(_stop, self._run, on_error="ignore"), WAIT_S)
 
-    async def _submit(self, task: Callable[..., Awaitable[Answer]], *arguments: object) -> Answer:
+    async def _submit[Answer](
+        self, task: Callable[..., Awaitable[Answer]], *arguments: object
+    ) -> Answer:
         try:
             # Dask looks inside lists, dicts and tuples for tasks, so the arguments go unseen.
             future = self._client.submit(_apply, _Parcel(task, self.job, *arguments), pure=False)

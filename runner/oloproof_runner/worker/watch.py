@@ -23,6 +23,7 @@ from oloproof_runner.worker.facts import Fact, Kind, Observer, Subject
 _PROCESS_EVENTS = (
     *("subprocess.Popen", "os.system", "os.exec", "os.fork", "os.forkpty"),
     *("os.posix_spawn", "os.spawn", "os.startfile", "_winapi.CreateProcess"),
+    "_posixsubprocess.fork_exec",  # `multiprocessing` raises no other.
 )
 # These run `uname` or `ldconfig` to describe the machine, as most model SDKs have them do.
 _MACHINE_QUERIES = {"platform", "ctypes.util", "uuid"}
@@ -59,7 +60,6 @@ class Watch:
             self._note("variable", name)
         self._wrap_environment()
         self._wrap_probes()
-        self._wrap_spawning()
         self._skip_bytecode()
         sys.meta_path.insert(0, self)
         handlers: dict[str, Callable[..., None]] = {
@@ -208,13 +208,6 @@ class Watch:
             for name in ("exists", "isfile", "isdir"):
                 setattr(os.path, name, self._wrapped(getattr(os.path, name), probed))
 
-    def _wrap_spawning(self) -> None:
-        if sys.platform != "win32":
-            import _posixsubprocess as native
-
-            # `multiprocessing` calls this directly, which raises no event before Python 3.14.
-            native.fork_exec = self._wrapped(native.fork_exec, self._spawned)
-
     def _wrapped(self, function: Callable[..., Any], handler: Callable[..., None]) -> Any:
         def wrapper(*arguments: Any, **keywords: Any) -> Any:
             self._handle(handler, *arguments)
@@ -246,7 +239,7 @@ def _signature(name: str) -> object:
     """Return a cheap sign of whether a path has changed since it was last observed."""
     try:
         status = Path(name).stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return "absent"
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 

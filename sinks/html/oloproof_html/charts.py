@@ -18,7 +18,7 @@ class Axis:
     high: float
 
     @classmethod
-    def over(cls, metrics: Iterable[Metric], *marks: float | None) -> "Axis":
+    def over(cls, metrics: Iterable[Metric], *marks: float | None) -> Axis:
         values = [value for m in metrics for value in (m.lower, m.upper, m.estimate, *_bars(m))]
         known = [value for value in (*values, *marks) if value is not None]
         return cls(min(known, default=0), max(known, default=0))

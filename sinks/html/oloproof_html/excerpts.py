@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Iterable
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from oloproof import Candidate, Change, Decision, Metric, Report, Selection, Standing
-
-Row = TypeVar("Row")
 
 ROWS_SHOWN = 100
 _WORST_FIRST = ("FAIL", "INSUFFICIENT_EVIDENCE", "PASS")
 
 
-class Excerpt(NamedTuple, Generic[Row]):
+class Excerpt[Row](NamedTuple):
     """The rows to show, and how many are left out."""
 
     rows: list[Row]
@@ -24,7 +22,7 @@ class Moves(NamedTuple):
     changes: list[Change]
 
 
-def first(rows: Iterable[Row], most: int) -> Excerpt[Row]:
+def first[Row](rows: Iterable[Row], most: int) -> Excerpt[Row]:
     every = list(rows)
     return Excerpt(every[:most], max(0, len(every) - most))
 

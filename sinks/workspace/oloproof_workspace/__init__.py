@@ -20,7 +20,7 @@ def oloproof_commands() -> list[Command]:
     return [Command("push", "Send a run or a saved selection to the workspace.", _push)]
 
 
-def _push() -> "typer.Typer":
+def _push() -> typer.Typer:
     from oloproof_workspace.cli import app
 
     return app

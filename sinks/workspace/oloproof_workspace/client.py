@@ -1,15 +1,12 @@
 """Talks to one project of a workspace."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import httpx
 from pydantic import ValidationError
 
 from oloproof import Cleared, InputError, Model, OloproofError, printable
 from oloproof_workspace.wire import Holdings, Offer, Receipt, Refusal, pack
-
-Reply = TypeVar("Reply", bound=Model)
 
 # The answer to a push comes only once the workspace has made its result again.
 _TIMEOUT = httpx.Timeout(60, connect=10, read=900)
@@ -35,7 +32,9 @@ def push(cleared: Cleared, url: str, token: str, *, new_policy: bool = False) ->
         return _post(client, f"{url}/api/push", parts, Receipt)
 
 
-def _post(client: httpx.Client, url: str, parts: Sequence[bytes], shape: type[Reply]) -> Reply:
+def _post[Reply: Model](
+    client: httpx.Client, url: str, parts: Sequence[bytes], shape: type[Reply]
+) -> Reply:
     length = {"Content-Length": str(sum(map(len, parts)))}
     try:
         reply = client.post(url, content=iter(parts), headers=length)

@@ -1,14 +1,11 @@
 """The sink `workspace`."""
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from oloproof import Cleared, Model, Sink
 from oloproof_workspace.credentials import URL_VARIABLE, project_url, token_for
-
-if TYPE_CHECKING:
-    from oloproof_workspace.wire import Receipt
+lazy from oloproof_workspace.client import push
+lazy from oloproof_workspace.wire import Receipt
 
 
 class WorkspaceOptions(Model):
@@ -17,7 +14,7 @@ class WorkspaceOptions(Model):
     url: str | None = Field(None, description=f"The project's address. Default: {URL_VARIABLE}.")
 
 
-def receipt_sentence(receipt: "Receipt") -> str:
+def receipt_sentence(receipt: Receipt) -> str:
     if receipt.new:
         return f"Pushed {receipt.id}: {receipt.url}"
     return f"The project already holds {receipt.id}: {receipt.url}"
@@ -28,8 +25,6 @@ def _destination(options: WorkspaceOptions) -> str:
 
 
 def _send(cleared: Cleared, options: WorkspaceOptions) -> str:
-    from oloproof_workspace.client import push
-
     url = _destination(options)
     return receipt_sentence(push(cleared, url, token_for(url)))
 

@@ -6,6 +6,8 @@ import typer
 
 from oloproof import Store, printable, read_policy
 from oloproof.cli import PolicyOption, StoreOption, new_app, say
+lazy from oloproof_web.serving import listen, serve, url_of
+lazy from oloproof_web.workbench.app import create_app
 
 app = new_app()
 
@@ -17,9 +19,6 @@ def workbench(
     store: StoreOption = None,
 ) -> None:
     """Serve the local store to this machine alone. The policy is for comparisons and judges."""
-    from oloproof_web.serving import listen, serve, url_of
-    from oloproof_web.workbench.app import create_app
-
     stored = Store.at(store)
     server = create_app(stored, read_policy(policy) if policy else None)
     listener = listen("127.0.0.1", port)

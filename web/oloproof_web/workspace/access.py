@@ -1,7 +1,7 @@
 """Who may use a route. Each route names one of the annotations at the end of this file."""
 
 from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated
 from urllib.parse import urlencode
 
 from fastapi import Depends, HTTPException, Path, Request
@@ -13,15 +13,13 @@ from oloproof_web.workspace.storage.names import PROJECT_PATTERN
 from oloproof_web.workspace.storage.projects import Member, Role
 from oloproof_web.workspace.visits import TheVisit
 
-Thing = TypeVar("Thing")
-
 ProjectName = Annotated[str, Path(pattern=PROJECT_PATTERN)]
 Key = Annotated[int, Path(ge=1, lt=2**31)]
 
 NOT_FOUND = "There is no such page, or it belongs to a project that you are not in."
 
 
-def found(thing: Thing | None, message: str = NOT_FOUND) -> Thing:
+def found[Thing](thing: Thing | None, message: str = NOT_FOUND) -> Thing:
     if thing is None:
         raise HTTPException(404, message)
     return thing

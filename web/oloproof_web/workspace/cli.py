@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,9 +11,12 @@ from oloproof import InputError, OloproofError, fault_list, quoted
 from oloproof.cli import new_app, say
 from oloproof.render import counted
 from oloproof_workspace.credentials import is_private
-
-if TYPE_CHECKING:
-    from oloproof_web.workspace.storage.database import Database
+lazy from oloproof_web import serving
+lazy from oloproof_web.workspace.app import create_app
+lazy from oloproof_web.workspace.derive import audit
+lazy from oloproof_web.workspace.site import Settings, Site
+lazy from oloproof_web.workspace.storage import accounts, invitations, names
+lazy from oloproof_web.workspace.storage.database import Database
 
 app = new_app("Host the server where a team keeps its decisions.")
 
@@ -56,11 +59,6 @@ def serve(
     ] = 4096,
 ) -> None:
     """Serve the workspace, making or upgrading its database first."""
-    from oloproof_web import serving
-    from oloproof_web.workspace.app import create_app
-    from oloproof_web.workspace.site import Settings, Site
-    from oloproof_web.workspace.storage import invitations
-
     url = _public(public_url) if public_url else None
     if url is None and not is_private(f"http://[{host}]" if ":" in host else f"http://{host}"):
         raise InputError(
@@ -90,8 +88,6 @@ def reset_password(
     public_url: UrlOption = None,
 ) -> None:
     """Print a link at which an account can choose a new password."""
-    from oloproof_web.workspace.storage import accounts, names
-
     url = _public(public_url or f"http://127.0.0.1:{DEFAULT_PORT}")
     with _opened(database) as opened, opened.writing() as db:
         account = accounts.named(db, names.account_name(name))
@@ -104,8 +100,6 @@ def reset_password(
 @app.command()
 def check(database: DatabaseOption = DEFAULT_FILE) -> None:
     """Read every stored run and make every result again, as after restoring a backup."""
-    from oloproof_web.workspace.derive import audit
-
     with _opened(database) as opened:
         runs, results, faults = audit(opened)
     if faults:
@@ -114,9 +108,7 @@ def check(database: DatabaseOption = DEFAULT_FILE) -> None:
 
 
 @contextmanager
-def _opened(address: str, *, create: bool = False) -> Iterator["Database"]:
-    from oloproof_web.workspace.storage.database import Database
-
+def _opened(address: str, *, create: bool = False) -> Iterator[Database]:
     with closing(Database(address)) as database:
         if database.file and not (create or database.file.exists()):
             raise InputError(f"There is no workspace at {database.name}. Check --database.")

@@ -4,7 +4,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
-from typing import TypeVar
 
 from anyio import BrokenWorkerProcess, CapacityLimiter, Semaphore, to_process
 
@@ -12,9 +11,7 @@ from oloproof import OloproofError
 from oloproof_web.workspace.storage.database import Database
 from oloproof_web.workspace.storage.projects import Member
 
-Input = TypeVar("Input")
-Output = TypeVar("Output")
-Job = Callable[[Database, Member, Input], Output]
+type Job[Input, Output] = Callable[[Database, Member, Input], Output]
 
 
 class Workers:
@@ -25,20 +22,22 @@ class Workers:
         self._all = CapacityLimiter(count)
         self._shares: dict[int, Semaphore] = defaultdict(lambda: Semaphore(count - 1))
 
-    async def run(self, job: Job[Input, Output], by: Member, given: Input) -> Output:
+    async def run[Input, Output](self, job: Job[Input, Output], by: Member, given: Input) -> Output:
         async with self._shares[by.account]:
             try:
                 return await to_process.run_sync(
                     _work, self._setup, job, by, given, limiter=self._all
                 )
-            except (BrokenWorkerProcess, MemoryError):
+            except BrokenWorkerProcess, MemoryError:
                 raise OloproofError(
                     "The worker stopped, most likely for want of memory. Send less at a time, or "
                     "ask the workspace's host to raise --worker-memory-mib."
                 ) from None
 
 
-def _work(setup: tuple[str, int], job: Job[Input, Output], by: Member, given: Input) -> Output:
+def _work[Input, Output](
+    setup: tuple[str, int], job: Job[Input, Output], by: Member, given: Input
+) -> Output:
     return job(_set_up(*setup), by, given)
 
 

@@ -7,6 +7,10 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
+lazy from alembic import command
+lazy from alembic.config import Config
+lazy from alembic.migration import MigrationContext
+lazy from alembic.script import ScriptDirectory
 
 from oloproof import InputError, OloproofError, printable
 
@@ -59,11 +63,6 @@ class Database:
     def migrate(self) -> None:
         """Make or upgrade the schema, all or none. A newer or foreign one is refused untouched."""
         # Slow to import, and the worker processes never migrate.
-        from alembic import command
-        from alembic.config import Config
-        from alembic.migration import MigrationContext
-        from alembic.script import ScriptDirectory
-
         config = Config()
         config.set_main_option("script_location", f"{__package__}:migrations")
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
@@ -101,7 +100,7 @@ def _url_of(address: str) -> URL:
         return URL.create("sqlite", database=str(Path(address).absolute()))
     try:
         url = make_url(address)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         url = None
     if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
         raise InputError("--database takes a file's path, or postgresql://USER@HOST/NAME.")

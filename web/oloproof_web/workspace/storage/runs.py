@@ -73,7 +73,7 @@ def load(db: Connection, key: int, run_id: str) -> Run:
     parquet = db.execute(select(scores.c.parquet).where(scores.c.run == key)).scalar_one()
     try:
         run = read_scores(pl.read_parquet(parquet))
-    except (OloproofError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+    except OloproofError, pl.exceptions.PolarsError, pl.exceptions.PanicException:
         run = None
     if run is None or run.id != run_id:
         raise OloproofError(f"The workspace's copy of {run_id} is damaged. Restore a backup.")
