@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,16 @@ ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 OLOPROOF = Path(sys.executable).with_name("oloproof")
 PEERS = ROOT / "build" / "peers"
+# A child's peak memory starts from its parent's, so a small process must be the parent.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+output_to_stderr = [(os.POSIX_SPAWN_DUP2, 2, 1)]
+pid = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=output_to_stderr)
+_, status, usage = os.wait4(pid, 0)
+print(time.perf_counter() - start, usage.ru_maxrss)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 @dataclass(frozen=True)
@@ -45,18 +54,16 @@ def timed_process(
     env: Mapping[str, str] | None = None,
 ) -> Cost:
     """Run a command to its end. An exit code outside `exits` is an error, not a fast result."""
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command, cwd=cwd, env={**os.environ, **(env or {})}, stdout=output, stderr=output
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in exits:
-            output.seek(0)
-            raise RuntimeError(f"{command} exited {process.returncode}: {output.read()[-2000:]!r}")
-    return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    done = subprocess.run(
+        [sys.executable, "-I", "-S", "-c", _LAUNCHER, *command],
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+    )
+    if done.returncode not in exits or not done.stdout:
+        raise RuntimeError(f"{command} exited {done.returncode}: {done.stderr[-2000:]!r}")
+    seconds, peak = map(float, done.stdout.split())
+    return Cost(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def peer_venv(name: str, *requirements: str) -> Path:

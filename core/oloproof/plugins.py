@@ -13,10 +13,10 @@ from oloproof import hookspecs
 from oloproof.errors import InputError, PluginConflictError, PluginError, quoted, suggest
 from oloproof.hookspecs import Command, Evaluator, ScoreSource, Sink, StatisticalTest
 
-# Which of our extras brings a name that plain `oloproof` lacks.
-_ADAPTERS = ("deepeval", "braintrust", "langsmith", "langfuse", "inspect", "promptfoo", "lm-eval")
 type AnyOffer = ScoreSource | StatisticalTest | Evaluator | Sink | Command
 
+# Which of our extras brings a name that plain `oloproof` lacks.
+_ADAPTERS = ("deepeval", "braintrust", "langsmith", "langfuse", "inspect", "promptfoo", "lm-eval")
 _EXTRAS = {name: name for name in _ADAPTERS} | {
     "llm_judge": "llm",
     "workbench": "web",
