@@ -39,7 +39,7 @@ def test_python_answers_and_prints_as_the_command_does(cli, example):
     printed = cli(*IMPORT, "--policy", "release.yaml", "--json")
 
     assert printed.json == report.model_dump(mode="json")
-    told = f"There is no labels file at oloproof-labels.csv.\n{report}\n"
+    told = f"There is no labels file at oloproof-labels.jsonl.\n{report}\n"
     assert printed.stderr.replace(" --policy release.yaml", "") == told
     assert report._repr_markdown_().startswith("## Is it real?")
     assert 0.015 < report.metrics[0].estimate < 0.025
