@@ -1,5 +1,7 @@
 import asyncio
 import inspect
+import py_compile
+import sys
 import textwrap
 
 import pytest
@@ -20,7 +22,7 @@ def prepare(tmp_path):
 @pytest.fixture
 def write(tmp_path):
     def write(name, text):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(textwrap.dedent(text))
 
     return write
@@ -168,6 +170,44 @@ def test_an_edited_function_is_loaded_afresh_and_the_old_one_is_undisturbed(prep
         write("helper.py", f"N = {number}")
         scorers.append(prepare("python", callable="checks:check", scale=[0, 9]))
     assert [score(scorer, "") for scorer in scorers] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from shop import limits\ncheck = lambda case, output: limits.N",
+        "lazy from shop import limits\ncheck = lambda case, output: limits.N",
+        "def check(case, output):\n    import shop.limits\n    return shop.limits.N",
+        "from shop.rules import check",
+    ],
+)
+def test_a_compiled_helper_under_src_is_part_of_the_function(
+    prepare, write, tmp_path, monkeypatch, source
+):
+    write("checks.py", source)
+    write("src/shop/__init__.py", "")
+    write("src/shop/rules.py", "lazy from .limits import N\ncheck = lambda case, output: N")
+    monkeypatch.syspath_prepend(tmp_path / "src")
+    scorers = []
+    for number in (1, 2):
+        write("src/shop/limits.py", f"N = {number}")
+        for file in tmp_path.glob("src/shop/*.py"):
+            py_compile.compile(file)
+        scorers.append(prepare("python", callable="checks:check", scale=[0, 9]))
+        assert score(scorers[-1], "") == number
+
+    assert scorers[0].criterion != scorers[1].criterion
+
+
+def test_a_compiled_module_imported_by_name_must_be_declared(prepare, write, tmp_path, monkeypatch):
+    write("checks.py", "import importlib\ncheck = lambda *_: importlib.import_module('by_name').OK")
+    write("src/by_name.py", "OK = True")
+    py_compile.compile(tmp_path / "src/by_name.py")
+    monkeypatch.syspath_prepend(tmp_path / "src")
+
+    with pytest.raises(InputError, match=r'read "src/by_name\.py"'):
+        score(prepare("python", callable="checks:check"), "")
+    del sys.modules["by_name"]
 
 
 def test_a_file_read_while_scoring_must_be_declared(prepare, write, tmp_path):

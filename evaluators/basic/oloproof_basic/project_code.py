@@ -17,11 +17,13 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, TextIO
 
+from oloproof_basic.reads import is_own
+
 _numbers = count()
 
 
 class ProjectCode:
-    """The modules in one folder."""
+    """The modules in one folder, and in those of its subfolders that are on the import path."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -41,9 +43,12 @@ class ProjectCode:
         found: set[Path] = set()
         waiting = [name.split(".")]
         while waiting:
-            for file in set(self._files_of(waiting.pop())) - found:
+            parts = waiting.pop()
+            if not (parts and (root := self._root_of(parts[0]))):
+                continue
+            for file in set(_files_of(root, parts)) - found:
                 found.add(file)
-                package = file.parent.relative_to(self._folder).parts
+                package = file.parent.relative_to(root).parts
                 waiting += _imports(ast.parse(file.read_bytes(), file), package)
         return found
 
@@ -56,22 +61,36 @@ class ProjectCode:
     ) -> ModuleSpec | None:
         if not name.startswith(f"{self._package}."):
             return None
+        parent, _, last = name.rpartition(".")
+        if parent == self._package and (root := self._root_of(last)):
+            path = [str(root)]
         spec = PathFinder.find_spec(name, path)
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _Loader(name, spec.loader.path, self._builtins)
         return spec
 
     def _has(self, name: str) -> bool:
-        top = name.partition(".")[0]
-        if any(self._files_of([top])):
-            return True
-        # A plain folder is a package only if nothing installed has its name.
-        return (self._folder / top).is_dir() and not _is_installed(top)
+        return self._root_of(name.partition(".")[0]) is not None
 
-    def _files_of(self, parts: Sequence[str]) -> Iterator[Path]:
-        for depth in range(1, len(parts) + 1):
-            path = self._folder.joinpath(*parts[:depth])
-            yield from filter(Path.is_file, (path / "__init__.py", Path(f"{path}.py")))
+    def _root_of(self, top: str) -> Path | None:
+        """Return the folder that holds a top-level module, if the module is the project's."""
+        roots = [self._folder]
+        if top not in sys.stdlib_module_names:
+            roots += self._inner_roots()
+        for root in roots:
+            if any(_files_of(root, [top])):
+                return root
+        # A plain folder is a package only if nothing installed has its name.
+        plain = next((root for root in roots if (root / top).is_dir()), None)
+        return None if plain is None or _is_installed(top) else plain
+
+    def _inner_roots(self) -> Iterator[Path]:
+        """Give folders such as `src`, which an editable install or the code puts on the path."""
+        for entry in sys.path:
+            root = Path(entry).resolve()
+            # What `pip install --target` fills is others' code, which may not load twice.
+            if is_own(root, self._folder) and not any(root.glob("*.dist-info")):
+                yield root
 
     def _import(
         self,
@@ -99,6 +118,12 @@ class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self._builtins
         super().exec_module(module)
+
+
+def _files_of(root: Path, parts: Sequence[str]) -> Iterator[Path]:
+    for depth in range(1, len(parts) + 1):
+        path = root.joinpath(*parts[:depth])
+        yield from filter(Path.is_file, (path / "__init__.py", Path(f"{path}.py")))
 
 
 def _print_aside(*values: object, file: TextIO | None = None, **options: Any) -> None:
