@@ -1,6 +1,7 @@
 import re
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from oloproof import Labelling
@@ -62,12 +63,32 @@ def test_a_case_can_be_skipped_and_a_label_corrected(workbench, store, page):
     for key in ("p", "ArrowRight", "F", "ArrowLeft"):
         press(page, key)
     expect(page.get_by_role("status")).to_contain_text("Already labelled fail")
+    expect(page.get_by_role("status")).to_contain_text("the worse of the two counts")
     press(page, "p")
 
     expect(page.get_by_role("heading", name="1 case skipped")).to_be_visible()
     assert labels_in(store) == [1, None, 1]
     follow_the_focused_link(page)
     expect(page.get_by_text("Case 2")).to_be_visible()
+
+
+@pytest.mark.parametrize(("labelled", "agreed"), [(53, "100.0%"), (54, "98.3%")])
+def test_a_label_changed_once_a_result_could_show_counts_at_its_worse_value(
+    cli, workbench, store, page, labelled, agreed
+):
+    store.add([run_of([n % 2 for n in range(200)], judge="a-judge")])
+    work = Labelling(store)
+    rows = work.sample("latest", "m").rows
+    verdicts = [int(row.case_id.removeprefix("c")) % 2 == 1 for row in rows]
+    for at in range(labelled):
+        work.record(rows[at].row, verdicts[at] != (at == 0))
+
+    page.goto(f"{workbench}/label?run=latest&criterion=m&at=1")
+    press(page, "p" if verdicts[0] else "f")
+
+    for at in range(labelled, 60):
+        work.record(rows[at].row, verdicts[at])
+    assert f"Agreement is {agreed}" in cli("evaluators", "validate", "m", "--by", "a-team").stdout
 
 
 def test_a_held_key_labels_one_case(workbench, store, page):

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 
-from oloproof import Execution, Look
+from oloproof import Execution, Look, read_policy
 from oloproof_web.serving import listen
+from oloproof_web.workbench.app import create_app
 from tests.builders import paired, policy_of, rows_of, run_of, write
 
 
@@ -151,3 +153,40 @@ def test_a_run_that_stopped_early_is_given_no_interval(client, store):
 
     assert "stopped early" in page
     assert "47.8%" not in page
+
+
+def test_runs_that_the_policy_does_not_fit_can_still_be_compared(store):
+    before, after = paired(21, 13, 116)
+    store.add([after, before])
+    write("p.yaml", "rules: [{id: r, metric: another, min: 0.5}]")
+    client = TestClient(create_app(store, read_policy("p.yaml")), "http://127.0.0.1")
+    form = {"baseline": before.id, "candidate": after.id}
+    form["form_token"] = form_token(client.get("/comparisons"))
+
+    refused = client.post("/comparisons", data=form)
+
+    assert (refused.status_code, "no run has the metric" in refused.text) == (400, True)
+    assert re.findall(r'value="(\w+)" selected', refused.text) == [before.id, after.id]
+    assert 'name="intervals_only"' in refused.text
+    answer = client.post("/comparisons", data=form | {"intervals_only": "true"})
+    assert "[-3.0, +13.7]" in answer.text
+    assert "nothing is decided" in answer.text
+
+
+@pytest.mark.parametrize(("minimum", "tone"), [(0.1, "pass"), (0.5, "open"), (0.9, "fail")])
+def test_a_list_gives_a_result_the_sign_that_its_page_does(cli, client, minimum, tone):
+    write("a.csv", rows_of([1, 0] * 50))
+    write("p.yaml", str(policy_of({"min": minimum})))
+    cli("scores", "import", "a.csv", "--policy", "p.yaml")
+
+    assert f'class="answer {tone}"' in client.get("/comparisons/latest").text
+    assert re.findall(r'class="badge (\w+)"', client.get("/comparisons").text) == [tone]
+
+
+@pytest.mark.parametrize("judge", [None, "a-judge"])
+def test_an_evaluator_with_no_judge_is_offered_as_measured(store, client, judge):
+    store.add([run_of([1, 0, 1], judge=judge)])
+
+    page = client.get("/judges/m").text
+
+    assert ("metrics: {m: {measured: true}}" in page) == (judge is None)

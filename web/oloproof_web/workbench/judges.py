@@ -51,7 +51,7 @@ def sign_off(bench: CurrentBench, reference: str, by: Annotated[str, Form()]) ->
 
 
 def _judge_page(bench: Bench, judge: JudgeReport, *, has_signed: bool) -> Response:
-    """Checks show only once signed for: a label changed after that is known not to be blind."""
+    """Checks show only once signed for, so the labels file says who has seen them."""
     size = _size_to_label(judge)
     return bench.pages.show("judge.html", judge=judge, has_signed=has_signed, size=size)
 
