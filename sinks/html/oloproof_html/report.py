@@ -13,7 +13,7 @@ LARGEST_BYTES = 1_000_000
 def report_page(record: Report | Selection, local_ids: Mapping[str, str]) -> str:
     """Lay a result out as one page, with fewer rows to a list if long names make it too large."""
     template = new_environment().get_template("oloproof/standalone.html")
-    steps = [_on_local_runs(step, local_ids) for step in steps_for(record)]
+    steps = local_steps(record, local_ids)
     most = ROWS_SHOWN
     while True:
         page = template.render(
@@ -36,8 +36,12 @@ def steps_for(record: Report | Selection, store: Path | None = None) -> list[ren
     return list(render.next_steps(record, invocation))
 
 
-def _on_local_runs(step: render.Step, local_ids: Mapping[str, str]) -> render.Step:
+def local_steps(record: Report | Selection, local_ids: Mapping[str, str]) -> list[render.Step]:
     """The egress policy can give a run another ID, which no command would find in the store."""
+    return [_on_local_runs(step, local_ids) for step in steps_for(record)]
+
+
+def _on_local_runs(step: render.Step, local_ids: Mapping[str, str]) -> render.Step:
     if step.command is None:
         return step
     words = (local_ids.get(word, word) for word in step.command.split(" "))

@@ -87,6 +87,9 @@ def test_from_an_empty_server_to_a_revoked_evidence_page(
         fill_in(page, "Revoke")
         assert outsider.reload().status == 404
         assert "medium" not in outsider.content()
+        assert "Ask whoever sent it" in outsider.inner_text("main")
+        assert outsider.locator("main a").count() == 0
+        assert accessibility_faults(outsider) == []
 
         fill_in(page, "Sign out")
         page.goto(f"{server.url}/projects/support-bot/runs")

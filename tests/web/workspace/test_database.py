@@ -1,7 +1,9 @@
 """Making, upgrading and refusing a database, and the server's own settings."""
 
 import shutil
+import sqlite3
 import stat
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -14,7 +16,8 @@ from oloproof_web.workspace.app import create_app
 from oloproof_web.workspace.site import Settings, Site
 from oloproof_web.workspace.storage import tables
 from oloproof_web.workspace.storage.database import VERSION_TABLE, Database
-from tests.web.workspace.hosts import PASSWORD, Person, Server, contents
+from tests.web.workspace import pushes
+from tests.web.workspace.hosts import PASSWORD, POSTGRES, Person, Server, contents
 
 FORMATS = sorted(Path(__file__).with_name("formats").glob("*.sqlite"))
 
@@ -120,3 +123,23 @@ def test_check_finds_damage(cli):
     failed = cli("workspace", "check", "--database", copy)
 
     assert (failed.exit_code, "is damaged" in failed.stderr) == (5, True)
+
+
+def test_a_backup_of_a_running_server_restores_whole(new_database, cli):
+    database, restored = new_database(), new_database()
+    with Server(database) as server:
+        project = server.first_owner().new_project()
+        assert project.push(pushes.body_of(pushes.selection())).is_success
+        if database.endswith(".sqlite"):
+            with closing(sqlite3.connect(database)) as db, closing(sqlite3.connect(restored)) as to:
+                db.backup(to)
+        else:
+            dump = [POSTGRES.with_name("pg_dump"), "--format", "custom", "--file", "backup.dump"]
+            subprocess.run([*dump, database], check=True)
+            restore = [POSTGRES.with_name("pg_restore"), "--dbname", restored, "backup.dump"]
+            subprocess.run(restore, check=True)
+
+    checked = cli("workspace", "check", "--database", restored)
+
+    assert (checked.exit_code, "3 runs read" in checked.stdout) == (0, True), checked.stderr
+    assert contents(restored) == contents(database)

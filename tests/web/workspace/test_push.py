@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 
 import oloproof
 from oloproof import Dossier, Upload
+from oloproof.testing import check_sink
 from oloproof_workspace.wire import read_files, read_manifest
 from tests.builders import rows_of, write
 from tests.web.workspace import pushes
@@ -75,6 +77,14 @@ def a_run(cli, monkeypatch, tmp_path):
 def saved(cli, **project):
     pushes.write_project(Path(), **project)
     return cli("select", "--save", "--json").json
+
+
+def test_the_sink_conforms(connected, project):
+    check_sink("workspace", private=[project.token])
+
+    # The check lets a sink refuse a kind of result, and this one must take all three.
+    for section, prefix in (("runs", "run_"), ("comparisons", "rep_"), ("candidates", "sel_")):
+        assert prefix in project.owner.get(f"{project.path}/{section}").text
 
 
 def test_a_dry_run_prints_the_very_bytes_that_then_go(cli, tapped):
@@ -139,6 +149,38 @@ def test_hashed_ids_and_withheld_criteria_stay_at_home(cli, project, tapped):
     assert b"toxicity" not in sent
     assert local["sentences"][0] in page
     assert all(candidate["run"] in page for candidate in local["candidates"])
+
+
+def test_commands_on_pages_find_runs_that_were_pushed_with_hashed_ids(connected, project):
+    write("egress.yaml", "case_ids: hashed")
+    saved(connected, policy=pushes.POLICY | {"metrics": {"cost": {"measured": True}}})
+    selection = connected("push", "--selection", "latest", "--json").json["url"]
+    write("POLICY", json.dumps(pushes.BETTER))
+    sides = "baseline: candidate-2.csv\ncandidate: candidate-0.csv"
+    write("pipeline.yaml", f"{sides}\npolicy: POLICY\nsinks: [{{sink: workspace}}]")
+    report = re.search(r"http\S+/rep_\w+", connected("pipeline", "pipeline.yaml").stdout)[0]
+
+    for url, exit_code, words in ((selection, 0, "Wrote 60 cases"), (report, 1, "ticket-")):
+        (command,) = re.findall("<code>oloproof (.*?)<", project.owner.get(url).text)
+        outcome = connected(*command.split())
+        assert (outcome.exit_code, words in outcome.stdout) == (exit_code, True), outcome.stderr
+
+    public = project.owner.secret_from(f"{selection}/evidence", label="a customer")
+    assert "<code>oloproof" not in project.owner.get(public).text
+
+
+def test_an_evidence_page_names_no_case_that_is_missing_failed_or_grouped(connected, project):
+    frames = pushes.candidates()
+    frames["large"] = frames["large"].filter(~frames["large"]["case_id"].str.ends_with("7"))
+    rules = [*pushes.POLICY["rules"], {"id": "few", "metric": "solved", "max_failures": 3}]
+    policy = pushes.POLICY | {"rules": rules, "group_by": r"^\w+-(\d\d?)"}
+    saved(connected, frames=frames, policy=policy)
+    url = connected("push", "--selection", "latest", "--json").json["url"]
+
+    page = project.owner.get(project.owner.secret_from(f"{url}/evidence", label="a customer")).text
+
+    assert "20 missing" in page
+    assert "ticket" not in page
 
 
 def test_the_egress_policy_can_refuse_before_anything_goes(cli, recorder):

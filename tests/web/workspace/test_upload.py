@@ -1,7 +1,10 @@
 """The browser upload, for what a browser adds nothing to."""
 
+import re
+
 import pytest
 
+from tests.builders import write
 from tests.web.workspace import pushes
 from tests.web.workspace.hosts import contents
 
@@ -47,3 +50,15 @@ def test_a_file_can_be_compared_with_itself(project):
     reply = project.owner.submit(f"{project.path}/upload", {"baseline": GOOD, "candidate": GOOD})
 
     assert "200 paired" in project.owner.get(reply.headers["location"]).text
+
+
+def test_an_upload_that_stops_at_its_evaluator_says_what_to_do(project, cli):
+    policy = ("p.yaml", "rules: [{id: a, metric: solved, min: 0.5}]")
+    reply = project.owner.submit(f"{project.path}/upload", {"candidate": GOOD, "policy": policy})
+
+    page = project.owner.get(reply.headers["location"]).text
+
+    assert "metrics: {solved: {measured: true}}" in page
+    assert "first give the files to oloproof scores import" in page
+    cli("scores", "import", write(*GOOD))
+    assert cli(*re.search("<code>oloproof (.*?)<", page)[1].split()).exit_code == 0

@@ -62,7 +62,9 @@ def revoke_link(
 @router.get("/evidence/{secret}")
 def evidence_page(site: TheSite, secret: str) -> Response:
     with site.database.reading() as db:
-        result = found(evidence.shown_at(db, secret), "This link was revoked, or is mistyped.")
+        result = evidence.shown_at(db, secret)
+    if result is None:
+        return site.pages.show("no_evidence.html", 404)
     return site.pages.show("evidence.html", result=result)
 
 

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from sqlalchemy import ColumnElement, Connection, insert, select
 
 from oloproof import ResultEntry, digest_of
-from oloproof.render import headline
+from oloproof.render import Step, headline
+from oloproof_html.report import local_steps
 from oloproof_web.workspace.storage.projects import Member
 from oloproof_web.workspace.storage.tables import accounts, decided, now, results
 from oloproof_workspace.wire import Manifest
@@ -23,6 +24,12 @@ class StoredResult(NamedTuple):
     manifest: Manifest
     sent_by: str
     other_policies: int
+
+    @property
+    def steps(self) -> list[Step]:
+        """What to do next, with each run under the ID that its sender knows it by."""
+        local_ids = {run.id: run.local_id for run in self.manifest.runs}
+        return local_steps(self.manifest.record, local_ids)
 
 
 def entry_of(manifest: Manifest) -> ResultEntry:
