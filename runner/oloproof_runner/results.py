@@ -60,6 +60,10 @@ class Results:
         states = self._sql("SELECT id FROM states WHERE system = ? ORDER BY id DESC", (system,))
         return {state: self.facts_of(state) for (state,) in states.fetchall()}
 
+    def last_used(self, states: Iterable[int]) -> int:
+        used_at = dict(self._sql("SELECT id, used_at FROM states").fetchall())
+        return max(states, key=lambda state: used_at.get(state, 0))
+
     def facts_of(self, state: int) -> list[Fact]:
         rows = self._sql("SELECT subject, value FROM facts WHERE state = ?", (state,))
         return [Fact._make((*json.loads(subject), value)) for subject, value in rows]

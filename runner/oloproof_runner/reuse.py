@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from oloproof import InputError, digest_of, printable, quoted
@@ -40,7 +41,7 @@ class Reuse:
         changes = {state: _changed(facts, now) for state, facts in states.items()}
         standing = next((state for state, changed in changes.items() if not changed), None)
         if changes and standing is None:
-            changed = self._describe(next(iter(changes.values())))
+            changed = self._describe(changes[self._results.last_used(changes)])
             self.notes.append(f"Nothing was reused, because {changed} changed.")
         self._state = self._results.use_state(identity, standing)
         self._results.add_facts(self._state, (Fact(*subject, now[subject]) for subject in declared))
@@ -89,6 +90,10 @@ class Reuse:
     def _declared(self) -> Iterable[Subject]:
         if http := self._project.system.http:
             yield from (("variable", name) for name in http.variables)
+        # The program and its script. What follows a long option may be a file that it writes.
+        for word in takewhile(lambda w: not w.startswith("--"), self._project.system.command or ()):
+            if (path := self._project.folder / word).is_file():
+                yield "file", str(path)
         for index, name in enumerate(self._project.system.depends_on):
             path = self._project.folder / name
             if not os.path.lexists(path):

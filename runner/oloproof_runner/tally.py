@@ -36,6 +36,7 @@ class Tally:
         self._values: dict[Grader, list[Value | None]] = {g: [None] * len(ids) for g in graders}
         self._taken = bytearray(len(ids))
         self._reused = 0
+        self._reused_failures = 0
         self._oldest = time.time()
         self._replaced = 0
         self._reasons: Counter[str] = Counter()
@@ -48,6 +49,7 @@ class Tally:
         self._oldest = min(self._oldest, result.made_at)
         self._replaced += result.replaced
         if failure := result.outcome.failure:
+            self._reused_failures += reused
             self._add_failure(position, f"The system {failure}", result.outcome.detail)
 
     def add_score(self, position: int, grader: Grader, value: Value | Unscored) -> None:
@@ -94,6 +96,11 @@ class Tally:
         yield Note(f"Called the system for {_cases(self.called)}; reused {self._reused:,}{age}.")
         for reason, count in self._reasons.most_common(REASONS_SHOWN):
             yield Note(f"{printable(reason)} ({_cases(count)}, counted as missing).")
+        if self._reused_failures:
+            yield Note(
+                f"The failure of {_cases(self._reused_failures)} is from an earlier run. "
+                "If an outage caused it, use `oloproof run --retry-failed`."
+            )
         log = store / f"failures-{digest_of(self._name)[:8]}.log"
         if self._log:
             with written_whole(log) as aside:

@@ -29,6 +29,7 @@ READ_ONCE = "read = functools.cache(lambda: int(Path('prompt.txt').read_text()))
 # Each: what the system returns, what comes before it, the files at first, and the edit.
 EDITS = {
     "helper": ("helper.N", "import helper", {"helper.py": "N = 1"}, {"helper.py": "N = 2"}),
+    "lazy import": ("N", "lazy from lib import N", {"lib.py": "N = 1"}, {"lib.py": "N = 2"}),
     "late import": (
         "importlib.import_module('pkg.deep').N",
         "",
@@ -164,6 +165,37 @@ def test_a_package_counts_by_its_version(folder, monkeypatch):
     assert folder.calls() == 6
 
 
+def test_a_package_reinstalled_as_the_same_version_counts(folder, monkeypatch):
+    record = "site/sdk-1.0.dist-info/RECORD"
+    folder.write("site/sdk.py", "N = 1")
+    folder.write(record, "sdk.py,sha256=before,5\n")
+    monkeypatch.setenv("PYTHONPATH", str(folder.path / "site"))
+    folder.code(answering("sdk.N", "import sdk"))
+    folder.run()
+
+    folder.write(record, "sdk.py,sha256=after,5\n")
+
+    assert "Nothing was reused, because the package sdk changed." in folder.run().notes
+    assert folder.calls() == 6
+
+
+def test_a_change_is_told_against_the_last_run_and_not_one_that_was_undone(folder):
+    folder.code(answering("int(open('a').read() + open('b').read())"))
+    for a, b in ("11", "21", "11", "12"):
+        folder.write("a", a)
+        folder.write("b", b)
+        run = folder.run()
+
+    assert "Nothing was reused, because b changed." in run.notes
+
+
+def test_a_reused_failure_says_how_to_try_again(folder):
+    folder.code(answering("1 // n"))
+    hint = "The failure of 1 case is from an earlier run."
+
+    assert [any(hint in note for note in folder.run().notes) for _ in range(2)] == [False, True]
+
+
 def test_only_new_and_changed_cases_are_called(folder):
     folder.code(answering("n"))
     folder.run()
@@ -250,6 +282,17 @@ def test_a_command_is_reused_under_a_version_until_what_it_depends_on_changes(fo
 
     folder.write("data/deep/n", "2")
     assert folder.values() == [2]
+
+
+def test_a_commands_script_counts_though_its_version_is_unchanged(folder):
+    folder.cases(1)
+    folder.write("calls.log", "")
+    folder.project(command=["sh", "-e", "agent.sh", "--log", "calls.log"], version="1")
+    for number in (1, 2):
+        folder.write("agent.sh", f"echo >> $2; echo {number}")
+        assert (folder.values(), folder.values()) == ([number], [number])
+
+    assert folder.calls() == 2
 
 
 def test_a_value_off_its_scale_is_refused_and_rescored_without_a_call(folder):

@@ -89,8 +89,9 @@ class Observer:
     def _package_state(self, name: str) -> object:
         found = PathFinder.find_spec(name, self._search_path)
         # A release's folder name holds its version; direct_url.json holds its commit or checkout.
+        # RECORD holds its files' hashes, which show an edited copy installed as the same version.
         releases = [
-            (release.name, file_state(str(release / "direct_url.json")))
+            (release.name, [file_state(str(release / f)) for f in ("direct_url.json", "RECORD")])
             for release in self._releases[name]
         ]
         return found and found.origin, releases
