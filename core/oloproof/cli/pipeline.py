@@ -51,7 +51,9 @@ def pipeline(
         raise InputError(
             f"{document.lines('policy').at()}: name the policy file, or remove the key."
         )
-    policy = document.policy and folder / document.policy
+    # As with `run` and `select`: a forgotten key must not turn a gate into a success.
+    beside = folder / "release.yaml"
+    policy = folder / document.policy if document.policy else beside if beside.exists() else None
     job = Job(
         policy=policy,
         base_policy=base_policy,
