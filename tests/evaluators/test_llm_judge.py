@@ -57,6 +57,15 @@ def test_a_verdict_comes_from_the_endpoint(server, judge):
     assert server.requests[0].path == "/v1/chat/completions"
 
 
+def test_a_reply_cut_short_names_the_token_limit(server, judge):
+    response = completion('{"reason": "The capital of')
+    response.body["choices"][0]["finish_reason"] = "length"
+    server.queued.append(response)
+
+    with pytest.raises(OloproofError, match="max_tokens"):
+        score(judge())
+
+
 def test_a_scale_asks_for_a_score(server, judge):
     server.queued = [completion('{"reason": "Terse.", "score": 4}')]
     scorer = judge(scale=[1, 5])

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 import openai
@@ -24,6 +24,11 @@ _BAD_REQUEST = (
 )
 
 
+class Reply(NamedTuple):
+    text: str
+    cut_short: bool
+
+
 class Endpoint:
     def __init__(self, options: JudgeOptions, timeout_s: float) -> None:
         self._options = options
@@ -33,7 +38,7 @@ class Endpoint:
         self._next_request = 0.0
         self._has_answered = False
 
-    async def complete(self, request: dict[str, Any]) -> str:
+    async def complete(self, request: dict[str, Any]) -> Reply:
         """Return the model's reply. An error never quotes the server, which may echo content."""
         judge = f"The judge at {self._options.base_url}"
         try:
@@ -55,7 +60,8 @@ class Endpoint:
             # Otherwise every case would wait out its retries, only to be missing.
             raise InputError(f"{judge} cannot be reached. Start it, or mend `base_url`.") from None
         try:
-            return str(response.json()["choices"][0]["message"]["content"])
+            choice = response.json()["choices"][0]
+            return Reply(str(choice["message"]["content"]), choice.get("finish_reason") == "length")
         except ValueError, LookupError, TypeError:
             raise OloproofError(f"{judge} did not answer with a chat completion.") from None
 

@@ -22,7 +22,12 @@ def prepare(options: JudgeOptions, setting: Setting) -> Scorer:
         case = {name: pick(trial.case, name, "case") for name in options.case_fields}
         user = {"role": "user", "content": material(case, options.output_of(trial))}
         reply = await endpoint.complete({**request, "messages": [system, user]})
-        value = read_reply(reply, options.scale)
+        value = read_reply(reply.text, options.scale)
+        if value is None and reply.cut_short:
+            raise OloproofError(
+                "The judge ran out of tokens before its verdict. Raise the limit in `parameters`, "
+                "such as `max_tokens`."
+            )
         if value is None:
             raise OloproofError("The judge's reply held no verdict that could be read.")
         return value
