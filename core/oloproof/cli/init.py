@@ -65,7 +65,7 @@ def _copy_new(source: Path, folder: Path) -> list[Path]:
         if blocking or os.path.lexists(target):
             raise InputError(
                 f"{name_of([*blocking, target][0])} exists, so nothing was written. "
-                "Choose an empty folder."
+                "Move it aside, or choose another folder."
             )
     for path, target in zip(files, targets, strict=True):
         target.parent.mkdir(parents=True, exist_ok=True)
