@@ -119,6 +119,22 @@ def test_a_changed_policy_goes_only_when_the_push_says_so(connected):
     assert connected("push", "--selection", "latest", "--new-policy").exit_code == 0
 
 
+@pytest.mark.parametrize(("first", "second"), [("plain", "hashed"), ("hashed", "plain")])
+def test_hashing_the_ids_does_not_hide_a_changed_policy(connected, project, first, second):
+    saved(connected)
+    write("egress.yaml", f"case_ids: {first}")
+    earlier = connected("push", "--selection", "latest", "--json").json["url"]
+    write("egress.yaml", f"case_ids: {second}")
+    saved(connected, policy=pushes.POLICY | {"confidence_level": 0.5})
+
+    refused = connected("push", "--selection", "latest")
+
+    assert (refused.exit_code, "--new-policy" in refused.stderr) == (2, True)
+    later = connected("push", "--selection", "latest", "--new-policy", "--json").json["url"]
+    for url in (earlier, later):
+        assert "also decided under another policy" in project.owner.get(url).text
+
+
 @pytest.mark.parametrize("egress", ["case_ids: plain", "case_ids: hashed"])
 def test_an_edited_bundle_is_not_sent(cli, recorder, egress):
     write("egress.yaml", egress)

@@ -22,7 +22,7 @@ from oloproof_web.workspace.derive import made_again
 from oloproof_web.workspace.storage import projects, results, runs
 from oloproof_web.workspace.storage.database import Database
 from oloproof_web.workspace.storage.projects import Member
-from oloproof_workspace.wire import manifest_of, read_files, read_manifest
+from oloproof_workspace.wire import Manifest, manifest_of, read_files, read_manifest
 
 
 class Kept(NamedTuple):
@@ -87,7 +87,7 @@ def _keep(
         if _is_a_run_alone(made):
             return Kept(made.runs[0].id, "runs", new=bool(added))
         if manifest.selection and not new_policy:
-            _require_same_policy(db, made, held)
+            _require_same_policy(db, by.project, manifest)
         is_new = not results.holds(db, by, entry.id)
         if is_new:
             keys = held | added
@@ -108,14 +108,15 @@ def _checked(run: Run, made: Dossier) -> Report | None:
     return None if look and look.cases_left else check(run)
 
 
-def _require_same_policy(db: Connection, made: Dossier, held: Mapping[str, int]) -> None:
+def _require_same_policy(db: Connection, project: int, manifest: Manifest) -> None:
     """Refuse a bar that was moved once the scores were known, unless the push owns up to it."""
-    assert made.record.policy is not None
-    digest = made.record.policy.digest
-    on_record = results.policies_of(db, held.values(), "selection")
-    for run in made.runs:
-        if run.id in held and digest not in on_record.get(held[run.id], {digest}):
+    policy = manifest.record.policy
+    assert policy is not None
+    on_record = results.policies_of(db, project, manifest)
+    for run, policies in zip(manifest.runs, on_record, strict=True):
+        if policies and policy.digest not in policies:
+            name = quoted(run.name or run.id)
             raise InputError(
-                f"This project holds {quoted(run.label)} as decided under another policy. If the "
-                "policy changed on purpose, push with --new-policy, and its pages will say so."
+                f"This project holds {name} as decided under another policy. If the policy "
+                "changed on purpose, push with --new-policy, and its pages will say so."
             )

@@ -1,5 +1,6 @@
 """A project's reports and selections, and the policies that its runs were decided under."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -9,7 +10,7 @@ from oloproof import ResultEntry, digest_of
 from oloproof.render import Step, headline
 from oloproof_html.report import local_steps
 from oloproof_web.workspace.storage.projects import Member
-from oloproof_web.workspace.storage.tables import accounts, decided, now, results
+from oloproof_web.workspace.storage.tables import accounts, decided, now, results, runs
 from oloproof_workspace.wire import Manifest
 
 Kind = Literal["report", "selection"]
@@ -62,7 +63,7 @@ def add(
         "project": by.project,
         "account": by.account,
         "id": entry.id,
-        "kind": "selection" if manifest.selection else "report",
+        "kind": _kind_of(manifest),
         "policy": policy.digest if policy else None,
         "entry": entry.model_dump_json(),
         "manifest": manifest.model_dump_json(),
@@ -75,17 +76,24 @@ def holds(db: Connection, member: Member, result_id: str) -> bool:
     return db.scalar(select(results.c.key).where(_is(member, result_id))) is not None
 
 
-def policies_of(db: Connection, runs: Iterable[int], kind: Kind) -> dict[int, set[str]]:
-    """Return, by a run's key, the policies that it is on record as a candidate under."""
+def policies_of(db: Connection, project: int, manifest: Manifest) -> list[set[str]]:
+    """Return the policies that each of a result's candidates is on record under.
+
+    Hashing or withholding gives the same scores a new ID, so a run is known by its local one too.
+    """
+    candidates = manifest.runs if manifest.selection else manifest.runs[-1:]
+    ids = {run_id for run in candidates for run_id in (run.id, run.local_id)}
     query = (
-        select(decided.c.run, results.c.policy)
-        .join(results)
-        .where(decided.c.run.in_(set(runs)), results.c.kind == kind, results.c.policy.is_not(None))
+        select(runs.c.id, runs.c.local_id, results.c.policy)
+        .select_from(runs.join(decided).join(results))
+        .where(runs.c.project == project, runs.c.id.in_(ids) | runs.c.local_id.in_(ids))
+        .where(results.c.kind == _kind_of(manifest), results.c.policy.is_not(None))
     )
-    policies: dict[int, set[str]] = {}
-    for run, policy in db.execute(query.distinct()):
-        policies.setdefault(run, set()).add(policy)
-    return policies
+    policies = defaultdict[str, set[str]](set)
+    for run_id, local_id, policy in db.execute(query.distinct()):
+        policies[run_id].add(policy)
+        policies[local_id].add(policy)
+    return [policies[run.id] | policies[run.local_id] for run in candidates]
 
 
 def newest(
@@ -109,16 +117,20 @@ def find(db: Connection, member: Member, result_id: str) -> StoredResult | None:
 def load(db: Connection, key: int) -> StoredResult:
     query = select(results, accounts.c.name).join(accounts).where(results.c.key == key)
     row = db.execute(query).one()
-    candidates = db.scalars(select(decided.c.run).where(decided.c.result == key))
-    policies = set[str]().union(*policies_of(db, candidates, row.kind).values())
+    manifest = Manifest.model_validate_json(row.manifest)
+    policies = set[str]().union(*policies_of(db, row.project, manifest))
     return StoredResult(
         key,
         row.project,
         ResultEntry.model_validate_json(row.entry),
-        Manifest.model_validate_json(row.manifest),
+        manifest,
         row.name,
         other_policies=len(policies - {row.policy}) if row.policy else 0,
     )
+
+
+def _kind_of(manifest: Manifest) -> Kind:
+    return "selection" if manifest.selection else "report"
 
 
 def _is(member: Member, result_id: str) -> ColumnElement[bool]:
