@@ -89,6 +89,8 @@ def select(
     """
     if not isinstance(candidates, Mapping):
         raise InputError('Give the candidates by name, such as {"small": "small.csv"}.')
+    if not isinstance(objective, Objective | Mapping):
+        raise InputError('Give the objective as {"metric": "cost", "direction": "minimize"}.')
     goal = validated(Objective, objective, Lines("the objective"))
     runs = {str(name): read_scores(run) for name, run in candidates.items()}
     record = choose(runs, goal, read_policy(policy), _labels(labels))

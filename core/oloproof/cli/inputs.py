@@ -1,5 +1,6 @@
 """How a pipeline or selection file names a run: a stored one, a file, a project or any source."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from pydantic import PrivateAttr, ValidationInfo, model_validator
 from oloproof.cli.deciding import Job
 from oloproof.documents import Lines
 from oloproof.errors import InputError
+from oloproof.files import name_of
 from oloproof.models import Model
 from oloproof.plugins import installed_plugins
 from oloproof.scores.read import Fetch
@@ -48,7 +50,10 @@ def prepare(entry: Any, lines: Lines, folder: Path, job: Job) -> Run | Fetch:
         )
     options = dict(keys)
     source = options.pop("source", "project" if "project" in options else "file")
-    return Fetch(installed_plugins().sources[str(source)], options, lines, folder)
+    fetch = Fetch(installed_plugins().sources[str(source)], options, lines, folder)
+    if isinstance(fetch.subject, Path) and not os.path.lexists(fetch.subject):
+        raise InputError(f"{lines.at()}: there is no {name_of(fetch.subject)}. Check the path.")
+    return fetch
 
 
 def _spelt_out(entry: str) -> dict[str, str]:

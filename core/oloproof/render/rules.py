@@ -152,4 +152,5 @@ def forecast(decision: Decision, supposed: float | None, needed: int | None) -> 
     if needed is None:
         return f"{premise}, no number of cases would establish it."
     size = counted(needed, "case" if decision.groups is None else "group")
-    return f"{premise}, about {size} in all would give an 80% chance of passing."
+    proviso = ", once the evaluator is validated" * (decision.reason == "evaluator_not_validated")
+    return f"{premise}, about {size} in all would give an 80% chance of passing{proviso}."

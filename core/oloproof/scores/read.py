@@ -68,9 +68,14 @@ class Fetch:
         self.options = relative_to(folder, validated(source.options, _only(options, own), lines))
         self.common = validated(CommonOptions, _only(options, common), lines)
 
-    def run(self, on_progress: OnProgress = None) -> Run:
+    @property
+    def subject(self) -> object:
+        """What is read, such as a file or an experiment's name."""
         field = subject_of(self.source)
-        subject = (getattr(self.options, field) if field else None) or self.source.name
+        return (getattr(self.options, field) if field else None) or self.source.name
+
+    def run(self, on_progress: OnProgress = None) -> Run:
+        subject = self.subject
         try:
             given = self.source.read(self.options)
             run = build_run(given, printable(str(subject)), self.common, on_progress)
