@@ -155,6 +155,7 @@ def test_bad_usage_exits_2_with_a_message(cli, line):
         ("sinks: [{sink: json, path: a.csv}]", "already an input"),
         ("sinks: [{sink: json, path: o}, {sink: markdown, path: ./o}]", "already an input or an"),
         ("polcy: p.yaml", 'Did you mean "policy"?'),
+        ("baseline: gone.csv", "job.yaml, line 2: there is no gone.csv"),
     ],
 )
 def test_a_bad_pipeline_is_refused_before_any_work(cli, lines, words):

@@ -71,3 +71,11 @@ def test_an_effect_is_a_gain_in_the_rules_direction():
 def test_an_effect_off_the_scale_is_refused():
     with pytest.raises(InputError, match="off its scale"):
         plan(run_of([1, 0]), BETTER, baseline=run_of([0, 1]), effect=5)
+
+
+@pytest.mark.parametrize("is_required", [True, False])
+def test_a_plan_does_not_promise_a_pass_that_an_unchecked_judge_would_stop(is_required):
+    policy = policy_of({"min": 0.6}) | {"require_validated_evaluators": is_required}
+    text = str(plan(run_of([1] * 15 + [0] * 5), policy))
+
+    assert ("once the evaluator is validated" in text) == is_required

@@ -136,3 +136,12 @@ def test_luck_is_rarely_selected_and_rarely_leads(candidates):
 
     assert max(selected, led) <= 0.05
     assert min(by_raw_numbers, qualified) > 0.5
+
+
+@pytest.mark.parametrize(
+    ("objective", "policy", "words"),
+    [("cost", POLICY, "Give the objective as"), (CHEAPEST, None, "Give the policy as")],
+)
+def test_python_says_what_form_an_argument_takes(objective, policy, words):
+    with pytest.raises(InputError, match=words):
+        select({"a": candidate([1, 2])}, objective, policy)

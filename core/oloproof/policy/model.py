@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from oloproof.documents import Lines, read_document, validated
-from oloproof.errors import quoted
+from oloproof.errors import InputError, quoted
 from oloproof.evidence.groups import group_keys, is_group_pattern
 from oloproof.evidence.interval import DEFAULT_METHOD
 from oloproof.files import File, Upload
