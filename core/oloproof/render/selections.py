@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from oloproof.errors import printable
-from oloproof.render.figures import counted, estimate_text, level_text, listed
+from oloproof.render.figures import estimate_text, level_text, listed
 from oloproof.render.judges import judge_steps
 from oloproof.render.reports import policy_caveats, retried_sentence, validation_steps
 from oloproof.render.rules import ANSWERS
@@ -63,7 +63,7 @@ def candidate_status(candidate: Candidate) -> str:
 
 def objective_sentence(selection: SelectionRecord) -> str:
     best = "lowest" if selection.objective.direction == "minimize" else "highest"
-    rules = counted(len(selection.policy.rules), "rule")
+    rules = "the rule" if len(selection.policy.rules) == 1 else "every rule"
     return (
         f"The {best} {printable(selection.objective.metric)} wins, among those that prove {rules}."
     )
