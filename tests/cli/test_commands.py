@@ -201,10 +201,21 @@ def test_init_never_overwrites(cli):
     assert [path.read_text() for path in Path("demo").iterdir()] == ["mine"]
 
 
-def test_the_common_path_imports_nothing_slow(example):
+def modules_loaded_by(*arguments):
     code = "import sys; from oloproof.cli.main import run; run(sys.argv[1:]); print(*sys.modules)"
-    command = [sys.executable, "-c", code, *IMPORT, "--policy", "release.yaml"]
-    modules = set(subprocess.run(command, capture_output=True, text=True).stdout.split())
+    return set(subprocess.check_output([sys.executable, "-c", code, *arguments], text=True).split())
+
+
+def test_listing_runs_loads_no_numerical_library(example, cli):
+    cli(*IMPORT)
+    words = modules_loaded_by("runs", "list")
+
+    assert {"before", "sqlite3"} <= words
+    assert not words & {"polars", "numpy"}
+
+
+def test_the_common_path_imports_nothing_slow(example):
+    modules = modules_loaded_by(*IMPORT, "--policy", "release.yaml")
 
     assert "polars" in modules
     assert not modules & {"scipy", "rich", "jinja2", "pandas", "httpx", "fastapi"}

@@ -3,23 +3,23 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import polars as pl
 import typer
+lazy import polars as pl
 
-from oloproof.api import check
 from oloproof.cli import options as o
 from oloproof.cli.console import new_app, say, say_json
 from oloproof.files import name_of
-from oloproof.policy.model import Policy, read_policy
 from oloproof.render.figures import listed
-from oloproof.render.reports import caveats, run_lines, score_text
-from oloproof.render.rules import metric_line
-from oloproof.render.runs import instrument_text
 from oloproof.render.terminal import aligned
-from oloproof.scores.file_source import write_scores
-from oloproof.scores.run import Run
 from oloproof.store.entries import RunEntry
 from oloproof.store.store import Store
+lazy from oloproof.api import check
+lazy from oloproof.policy.model import Policy, read_policy
+lazy from oloproof.render.reports import caveats, run_lines, score_text
+lazy from oloproof.render.rules import metric_line
+lazy from oloproof.render.runs import instrument_text
+lazy from oloproof.scores.file_source import write_scores
+lazy from oloproof.scores.run import Run
 
 app = new_app("List, show, export or delete stored runs.")
 

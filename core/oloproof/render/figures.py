@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 
-from oloproof.policy.records import Decision, Metric
+lazy from oloproof.policy.records import Decision, Metric
 
 _EXACT = Context(prec=500)
 

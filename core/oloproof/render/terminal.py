@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from textwrap import fill
 
 from oloproof.errors import printable
-from oloproof.policy.forecast import PlanRecord
-from oloproof.policy.records import Decision, ReportRecord
-from oloproof.render import reports, rules, selections
 from oloproof.render.figures import estimate_text
-from oloproof.render.plots import plot_of
-from oloproof.render.steps import Invocation, Step
-from oloproof.selection.records import SelectionRecord
+lazy from oloproof.policy.forecast import PlanRecord
+lazy from oloproof.policy.records import Decision, ReportRecord
+lazy from oloproof.render import reports, rules, selections
+lazy from oloproof.render.plots import plot_of
+lazy from oloproof.render.steps import Invocation, Step
+lazy from oloproof.selection.records import SelectionRecord
 
 _GREEN, _RED, _YELLOW, _BOLD = "32", "31", "33", "1"
 _COLOURS = {

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from oloproof.api import Selection
-from oloproof.dossier import Dossier
 from oloproof.errors import InputError
 from oloproof.events import Execution
 from oloproof.files import MIB, name_of, read_text, written_whole
-from oloproof.judges.labels import Labels
 from oloproof.models import Model
-from oloproof.scores.run import Run
 from oloproof.store.index import refuse_newer
+lazy from oloproof.api import Selection
+lazy from oloproof.dossier import Dossier
+lazy from oloproof.judges.labels import Labels
+lazy from oloproof.scores.run import Run
 
 FORMAT = 1
 _SIZE_LIMIT = 256 * MIB

@@ -4,13 +4,13 @@ import json
 from sqlite3 import Connection
 from typing import Literal
 
-from oloproof.api import Report, Selection
-from oloproof.dossier import Dossier
 from oloproof.errors import InputError, quoted
 from oloproof.models import digest_of
-from oloproof.render.reports import headline
 from oloproof.store.entries import ResultEntry
 from oloproof.store.run_rows import by_prefix, now
+lazy from oloproof.api import Report, Selection
+lazy from oloproof.dossier import Dossier
+lazy from oloproof.render.reports import headline
 
 Kind = Literal["report", "selection"]
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from oloproof.errors import InputError, quoted, suggest
 from oloproof.events import Execution, Look
-from oloproof.scores.run import Run
 from oloproof.store.entries import RunEntry
+lazy from oloproof.scores.run import Run
 
 _ENTRIES = """SELECT run, time, name, tool, execution, cases, instruments
     FROM origins JOIN runs ON runs.id = origins.run"""

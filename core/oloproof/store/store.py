@@ -8,16 +8,16 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from oloproof.api import Report, Selection
-from oloproof.dossier import Dossier
 from oloproof.errors import InputError
 from oloproof.files import written_whole
-from oloproof.judges.labels import LABELS_FILE, Labels
-from oloproof.scores.run import Run
 from oloproof.store import bundles, result_rows, run_rows
 from oloproof.store.entries import ResultEntry, RunEntry
 from oloproof.store.index import transaction
-from oloproof.store.parquet import read_run, write_run
+lazy from oloproof.api import Report, Selection
+lazy from oloproof.dossier import Dossier
+lazy from oloproof.judges.labels import LABELS_FILE, Labels
+lazy from oloproof.scores.run import Run
+lazy from oloproof.store.parquet import read_run, write_run
 
 DEFAULT_FOLDER = Path(".oloproof")
 _in_use: ContextVar[Path | None] = ContextVar("store", default=None)
