@@ -66,6 +66,12 @@ def timed_process(
     return Cost(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
+def best_in_turn(*jobs: Callable[[], Cost], rounds: int = 5) -> list[Cost]:
+    """Give each job's least cost. Taking turns spreads the machine's slow spells over all."""
+    costs = [[job() for job in jobs] for _ in range(rounds)]
+    return [min(of_job) for of_job in zip(*costs, strict=True)]
+
+
 def peer_venv(name: str, *requirements: str) -> Path:
     """Install a peer in a venv of its own, once, and return that venv's `bin` folder."""
     venv = PEERS / name

@@ -4,10 +4,20 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import OLOPROOF, ROOT, Cost, Table, peer_venv, report, timed_process
+from benchmarks.harness import (
+    OLOPROOF,
+    ROOT,
+    Cost,
+    Table,
+    best_in_turn,
+    peer_venv,
+    report,
+    timed_process,
+)
 from benchmarks.inputs import Shape
 
 VERDICTS = (0, 1, 3)
@@ -90,16 +100,22 @@ def _beside_published(quick: bool) -> Table:
             )
             rows.append(beside(f"`scores import`, {name}", mine, other))
             for command, (my_words, their_words) in later.items() if shape == Shape(10_000) else ():
-                mine = timed_process([OLOPROOF, command, *my_words], ours, VERDICTS)
-                other = timed_process(
-                    [peer, command, *their_words], theirs, VERDICTS, {"HOME": str(theirs)}
+                mine, other = best_in_turn(
+                    partial(timed_process, [OLOPROOF, command, *my_words], ours, VERDICTS),
+                    partial(
+                        timed_process,
+                        [peer, command, *their_words],
+                        theirs,
+                        VERDICTS,
+                        {"HOME": str(theirs)},
+                    ),
                 )
                 rows.append(beside(f"`{command}`, {name}", mine, other))
     return Table(
         "Beside the published oloproof",
         "Two files and a superiority rule; the whole process; an empty store for each import. The "
-        "peer is the unrelated PyPI package `oloproof` 0.1.0a20, run as a black box. Imports are "
-        "the best of three, except the peer's on the larger inputs.",
+        "peer is the unrelated PyPI package `oloproof` 0.1.0a20, run as a black box. Each time is "
+        "the best of three or more, except the peer's imports of simulated files, which run once.",
         ["Job", "Oloproof", "Published 0.1.0a20", "Faster by"],
         rows,
     )
@@ -117,15 +133,17 @@ def _beside_polars(quick: bool) -> Table:
     for name, shape in shapes.items():
         script = [sys.executable, ROOT / "benchmarks" / "bare_polars.py", *shape.files]
         with folder_with(shape) as folder:
-            ours = min(fresh_import(OLOPROOF, folder, shape.files, "ours") for _ in range(3))
-            floor = min(timed_process(script, folder) for _ in range(3))
+            ours, floor = best_in_turn(
+                partial(fresh_import, OLOPROOF, folder, shape.files, "ours"),
+                partial(timed_process, script, folder),
+            )
         rows.append(
             [name, cost_text(ours), cost_text(floor), f"{ours.seconds / floor.seconds:.2f}"]
         )
     return Table(
         "Beside a bare Polars script",
         "`scores import` of two files of continuous scores, beside `benchmarks/bare_polars.py`, "
-        "which reads, checks, hashes, stores and joins them but gives no interval. Best of three.",
+        "which reads, checks, hashes, stores and joins them but gives no interval. Best of five.",
         ["Each file", "Oloproof", "Bare script", "Our time over its"],
         rows,
     )
@@ -139,10 +157,10 @@ def _beside_libraries(quick: bool) -> Table:
         commands = [[sys.executable, "-c", script] for script in SCRIPTS.values()]
         commands.append([evalstats, "-W", "ignore", "-c", EVALSTATS])
         with folder_with(shape) as folder:
-            costs = [
-                min(timed_process([*command, *shape.files], folder) for _ in range(2))
-                for command in commands[: 2 if cases > 10_000 else None]
-            ]
+            timed = commands[: 2 if cases > 10_000 else None]
+            costs = best_in_turn(
+                *(partial(timed_process, [*c, *shape.files], folder) for c in timed)
+            )
         ratio = min(costs[1:]).seconds / costs[0].seconds
         rows.append(
             [f"{cases:,}", *[*map(cost_text, costs), "not run", "not run"][:4], f"{ratio:.1f}x"]
@@ -150,7 +168,7 @@ def _beside_libraries(quick: bool) -> Table:
     return Table(
         "From Python, beside approximate methods",
         "A fresh process reads two CSV files, pairs them and prints an interval. The peers do no "
-        "checks and give no guarantee. Best of two. Resampling a million cases was not run.",
+        "checks and give no guarantee. Best of five. Resampling a million cases was not run.",
         ["Cases", *SCRIPTS, "evalstats 0.3.3", "Faster than the best by"],
         rows,
     )
@@ -172,11 +190,9 @@ def _adapter_overhead(quick: bool) -> Table:
     rows = []
     with folder_with(None) as folder:
         for job, words in jobs.items():
-            rounds = [
-                [timed_process([p, *words], folder) for p in programs]
-                for _ in range(3 if quick else 15)
-            ]
-            without, with_all = (min(costs).seconds for costs in zip(*rounds, strict=True))
+            tries = (partial(timed_process, [program, *words], folder) for program in programs)
+            costs = best_in_turn(*tries, rounds=3 if quick else 15)
+            without, with_all = (cost.seconds for cost in costs)
             rows.append(
                 [job, f"{without:.3f} s", f"{with_all:.3f} s", f"{with_all / without - 1:+.1%}"]
             )
