@@ -65,8 +65,7 @@ class Run:
     def of(cls, table: pl.DataFrame, instruments: Mapping[str, Instrument]) -> Run:
         """Make a run from checked rows, shaped as `table` is, in any order."""
         instruments = dict(sorted(instruments.items()))
-        # Given a second key, Polars sorts packed rows, which is over twice as fast on text.
-        order = table.select(pl.arg_sort_by("case_id", pl.row_index())).to_series()
+        order = table["case_id"].arg_sort()
         ids = table["case_id"].gather(order)
         positions = ids.rle_id().to_numpy()
         cases = ids.filter(np.diff(positions, prepend=-1) != 0)

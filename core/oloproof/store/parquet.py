@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -28,13 +29,18 @@ def read_run(path: Path) -> Run:
     try:
         data = path.read_bytes()
         about = json.loads(pl.read_parquet_metadata(data)["oloproof"])
-        instruments = TypeAdapter(list[Instrument]).validate_python(about["instruments"])
+        instruments = _instruments().validate_python(about["instruments"])
         run = Run.of(pl.read_parquet(data), {i.criterion: i for i in instruments})
     except (Exception, pl.exceptions.PanicException) as error:
         raise _damaged(path) from error
     if run.id != path.stem:
         raise _damaged(path)
     return run
+
+
+@cache
+def _instruments() -> TypeAdapter[list[Instrument]]:
+    return TypeAdapter(list[Instrument])
 
 
 def _damaged(path: Path) -> OloproofError:
