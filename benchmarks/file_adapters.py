@@ -8,7 +8,6 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -215,10 +214,9 @@ def agree(ours: Path, theirs: Path) -> bool:
 
 
 def race(job: Job, count: int, tries: int) -> list[object]:
-    # A child's peak memory starts from ours, so all that is large happens in another process.
-    with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(1) as aside:
+    with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        path = aside.submit(job.write, folder, count).result()
+        path = job.write(folder, count)
         python = eval_tools() if job.needs_library else Path(sys.executable)
         ours: list[Cost] = []
         theirs: list[Cost] = []
@@ -230,7 +228,7 @@ def race(job: Job, count: int, tries: int) -> list[object]:
             theirs.append(
                 timed_process([python, "-c", PREAMBLE + job.loop, path, "loop.csv"], folder)
             )
-        if not aside.submit(agree, folder / "ours.csv", folder / "loop.csv").result():
+        if not agree(folder / "ours.csv", folder / "loop.csv"):
             raise RuntimeError(f"{job.label}: the adapter and the loop gave different scores")
         best, peer = min(ours), min(theirs)
         return [
