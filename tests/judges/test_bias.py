@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from tests.builders import rows_of
-from tests.judges.desk import Desk, mixed
+from tests.judges.desk import Desk, mixed, policy_file
 
 CORRECTED = {"metrics": {"m": {"correct_with_labels": True}}}
 
@@ -128,3 +128,49 @@ def test_missing_cases_go_to_their_worst(cli, is_absent):
     assert decision["missing"] == 200
     assert 0.33 < decision["lower"] < stats.beta.ppf(0.025, 400, 601)
     assert 0.67 > decision["upper"] > stats.beta.ppf(0.975, 601, 400)
+
+
+def flattered_in(cli, share, wrong, verdict=True):
+    """A run whose judge gives `verdict` wrongly in `wrong` of 200 labelled cases."""
+    desk = Desk(cli, mixed(2000, share))
+    rows = desk.export(200)
+    given = [at for at, row in enumerate(rows) if desk.values[row["case_id"]] == verdict]
+    desk.label(200, wrong=given[::2][:wrong])
+    return desk
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "direction", "bias"),
+    [
+        ((0.7, 0), (0.76, 24), "maximize", 0.12),
+        ((0.7, 24, False), (0.76, 0), "maximize", 0.12),
+        ((0.7, 24), (0.76, 24), "maximize", None),
+        ((0.7, 24), (0.76, 0), "maximize", None),
+        ((0.7, 0), (0.9, 24), "maximize", None),
+        ((0.76, 24), (0.7, 0), "minimize", -0.12),
+    ],
+)
+def test_a_gain_that_the_judge_alone_could_explain_is_left_open(
+    cli, before, after, direction, bias
+):
+    baseline, candidate = flattered_in(cli, *before), flattered_in(cli, *after)
+    assert candidate.validate()["validated"]
+    policy = policy_file({"kind": "superiority", "direction": direction})
+
+    result = cli("compare", baseline.run, candidate.run, "--policy", policy, "--json")
+
+    assert result.json["decisions"][0]["bias"] == (bias and pytest.approx(bias))
+    assert result.exit_code == (3 if bias else 0)
+    assert ("by about 12.0 points" in result.stderr) == bool(bias)
+
+
+def test_a_pass_within_the_judges_estimated_bias_says_so(cli):
+    desk = flattered_in(cli, 0.7, 4)
+    desk.validate()
+
+    # 1,400 of 2,000 has a lower bound of 0.679, and 4 labels of 200 are 2 points.
+    close, clear = desk.gate({"min": 0.67}), desk.gate({"min": 0.65})
+
+    assert (close.exit_code, clear.exit_code) == (0, 0)
+    assert "about 2.0 points too high" in close.stderr
+    assert "too high" not in clear.stderr

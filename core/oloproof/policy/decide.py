@@ -10,7 +10,7 @@ from oloproof.evidence.observed import Observed
 from oloproof.judges.labels import Labels
 from oloproof.judges.standing import Standing, standing_of
 from oloproof.policy.bars import Bar
-from oloproof.policy.judged import corrected_figures, requirements_of, reversing_bias
+from oloproof.policy.judged import corrected_figures, requirements_of, reversing_bias, reversing_gap
 from oloproof.policy.model import MetricSettings, Policy, Rule
 from oloproof.policy.plan import cases_needed
 from oloproof.policy.records import Decision, Metric, State
@@ -116,12 +116,16 @@ class Decider:
         decision = Decision.model_validate(
             vars(metric) | about | {"floor": bar.floor, "ceiling": bar.ceiling} | answer
         )
-        if decision.state == "PASS" and rule.kind is None and not decision.corrected:
-            standing, direction = self.standing(rule.metric), self.policy.direction_of(rule)
-            if bias := reversing_bias(decision, standing, direction):
-                doubt = {"state": UNDECIDED, "reason": "judge_bias_could_reverse", "bias": bias}
-                return decision.model_copy(update=doubt)
-        return decision
+        if decision.state != "PASS" or decision.corrected:
+            return decision
+        standing, runs = self.standing(rule.metric), self.cohort.runs
+        if subject.baseline is None:
+            bias = reversing_bias(decision, standing, self.policy.direction_of(rule))
+        else:
+            sides = runs[subject.baseline].id, runs[subject.candidate].id
+            bias = reversing_gap(decision, standing, *sides)
+        doubt = {"state": UNDECIDED, "reason": "judge_bias_could_reverse", "bias": bias}
+        return decision.model_copy(update=doubt) if bias else decision
 
     def _weigh_corrected(self, bar: Bar, metric: Metric, subject: Subject) -> dict[str, Any]:
         figures = corrected_figures(metric, self.cohort.runs[subject.candidate], self.labels)

@@ -7,6 +7,7 @@ import numpy as np
 from oloproof.evidence.interval import Interval
 from oloproof.judges.checks import Requirements
 from oloproof.judges.correction import METHOD, METHOD_VERSION, corrected_rate
+from oloproof.judges.findings import Findings
 from oloproof.judges.labels import Labels
 from oloproof.judges.standing import Standing
 from oloproof.policy.bars import Bar
@@ -41,6 +42,36 @@ def reversing_bias(passed: Decision, standing: Standing, direction: Direction | 
         fair = Interval(passed.lower - bias, passed.upper - bias)
         survives = Bar(passed.floor, passed.ceiling, "threshold").state(fair) == "PASS"
     return 0.0 if survives else bias
+
+
+def reversing_gap(passed: Decision, standing: Standing, baseline: str, candidate: str) -> float:
+    """Return how much more the judge favours one run, if that undoes a comparison's PASS, else 0.
+
+    It takes labels on both runs: a bias known on one alone may well be shared by the other.
+    """
+    found = {audit.run: audit.findings for audit in standing.audits}
+    before, after = found.get(baseline), found.get(candidate)
+    if before is None or after is None:
+        return 0.0
+    assert passed.scale is not None
+    assert passed.lower is not None
+    assert passed.upper is not None
+    span = passed.scale[1] - passed.scale[0]
+    upward, downward = span * _favour(after, before), span * _favour(before, after)
+    if upward and passed.floor is not None and passed.lower - upward <= passed.floor:
+        return upward
+    if downward and passed.ceiling is not None and passed.upper + downward >= passed.ceiling:
+        return -downward
+    return 0.0
+
+
+def _favour(one: Findings, other: Findings) -> float:
+    """Return how far the judge lifts one run over the other, once either lean is established."""
+    if not (one.too_high or other.too_low):
+        return 0.0
+    lifted = one.too_high or one.bias.estimate or 0.0
+    lowered = other.too_low or -(other.bias.estimate or 0.0)
+    return max(0.0, lifted + lowered)
 
 
 def corrected_figures(metric: Metric, run: Run, labels: Labels) -> dict[str, Any]:

@@ -139,7 +139,9 @@ def label_steps(decision: Decision, invocation: Invocation) -> Iterator[Step]:
     """Say what would decide a rule that the judge's bias, or too few labels, left open."""
     criterion, basis = printable(decision.metric), decision.corrected
     if decision.reason == "judge_bias_could_reverse":
-        if decision.kind == "pass_fail" and decision.max_failures is None:
+        if decision.paired:
+            yield Step(f"Make the judge of {criterion} fair to both, and validate the new version.")
+        elif decision.kind == "pass_fail" and decision.max_failures is None:
             yield Step(
                 "Decide on the rate that people would give, by saying in the policy: "
                 f"metrics: {{{criterion}: {{correct_with_labels: true}}}}"

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from oloproof.errors import printable, quoted
 from oloproof.evidence.changes import Change
+from oloproof.evidence.interval import Interval
 from oloproof.judges.standing import Standing
+from oloproof.policy.bars import Bar
 from oloproof.policy.records import Decision, Gate, Metric, ReportRecord, RunSummary
 from oloproof.render.figures import counted, level_text, listed
 from oloproof.render.judges import judge_steps, label_steps, standing_sentence
-from oloproof.render.rules import plan_line
+from oloproof.render.rules import bias_text, plan_line
 from oloproof.render.steps import Invocation, Step
 
 JUDGES_ADVISED_ON = 5
@@ -91,6 +93,28 @@ def caveats(report: ReportRecord) -> Iterator[str]:
         if run.cases_left:
             yield f"{run_name(run)} stopped early, with {counted(run.cases_left, 'case')} not run."
     yield from policy_caveats(report.decisions, report.evaluators)
+    yield from _leniency_caveats(report)
+
+
+def _leniency_caveats(report: ReportRecord) -> Iterator[str]:
+    """Name each PASS that the judge's estimated bias would undo, were that bias established."""
+    audits = {standing.criterion: standing.audits for standing in report.evaluators}
+    for passed in report.decisions:
+        if passed.state != "PASS" or passed.form not in ("min", "max") or passed.corrected:
+            continue
+        assert passed.scale is not None
+        assert passed.lower is not None
+        assert passed.upper is not None
+        shares = [a.findings.bias.estimate or 0.0 for a in audits[passed.metric] if a.findings]
+        span = passed.scale[1] - passed.scale[0]
+        bias = span * (max if passed.form == "min" else min)([0.0, *shares])
+        fair = Interval(passed.lower - bias, passed.upper - bias)
+        if Bar(passed.floor, passed.ceiling, "threshold").state(fair) != "PASS":
+            yield (
+                f"{printable(passed.rule)} passes on the judge's scores. People's labels put those "
+                f"about {bias_text(passed, bias)} too {'high' if bias > 0 else 'low'}, which would "
+                "undo it, but are too few to establish that. Label more before relying on it."
+            )
 
 
 def retried_sentence(name: str, retried: int) -> str:

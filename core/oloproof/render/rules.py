@@ -82,11 +82,21 @@ def explanation(decision: Decision) -> str:
     return sentence
 
 
+def bias_text(decision: Decision, bias: float) -> str:
+    return f"{abs(bias) * 100:.1f} points" if decision.kind == "pass_fail" else f"{abs(bias):.3g}"
+
+
 def _bias_explanation(decision: Decision, bias: float) -> str:
+    size = bias_text(decision, bias)
+    if decision.paired:
+        return (
+            f"The change is {estimate_text(decision)}, but people's labels show that the judge "
+            f"tilts it {'up' if bias > 0 else 'down'} by about {size}. Without that, the rule "
+            "would not pass."
+        )
     found = f"The mean is {estimate_text(decision)}"
     if decision.failures is not None:
         found = f"The judge finds {counted(decision.failures, 'failure')}"
-    size = f"{abs(bias) * 100:.1f} points" if decision.kind == "pass_fail" else f"{abs(bias):.3g}"
     return (
         f"{found}, but people's labels show that the judge scores about {size} too "
         f"{'high' if bias > 0 else 'low'}. Without that, the rule would not pass."
