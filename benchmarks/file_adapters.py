@@ -24,7 +24,7 @@ Record = dict[str, Any]
 
 def eval_tools() -> Path:
     """Return a Python with DeepEval and Inspect, whose pins and pytest plugins stay out of ours."""
-    return peer_venv("eval-tools", "deepeval==4.3.1", "inspect-ai==0.3.299") / "python"
+    return peer_venv("eval-tools", "deepeval==4.3.7", "inspect-ai==0.3.299") / "python"
 
 
 class Case(NamedTuple):
