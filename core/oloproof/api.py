@@ -28,6 +28,10 @@ class Report(ReportRecord):
     def __str__(self) -> str:
         return Terminal().report(self)
 
+    def __bool__(self) -> bool:
+        """Be true only for exit code 0, so that `assert` cannot pass a blocked release."""
+        return self.exit_code == 0
+
     def _repr_markdown_(self) -> str:
         return markdown_of(self)
 
@@ -37,6 +41,10 @@ class Selection(SelectionRecord):
 
     def __str__(self) -> str:
         return Terminal().selection(self)
+
+    def __bool__(self) -> bool:
+        """Be true only for exit code 0, so that `assert` cannot pass a blocked release."""
+        return self.exit_code == 0
 
     def _repr_markdown_(self) -> str:
         return markdown_of(self)

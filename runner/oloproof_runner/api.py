@@ -97,6 +97,11 @@ def project_events(
     yield from tally.events(look)
     yield from tally.notes(folder)
     yield from map(Note, engine.notes)
+    if (repeated := engine.dataset.repeated_inputs) and not (policy and policy.group_by):
+        yield Note(
+            f"The input of {repeated:,} of {len(ids):,} cases is a copy of another's. If they are "
+            "repeats, they overstate the evidence: group them with group_by."
+        )
     if look and look.cases_left:
         yield Note(f"Stopped after {tally.done:,} of {len(ids):,} cases: the gate was settled.")
     elif policy and policy.early_stopping and baseline:

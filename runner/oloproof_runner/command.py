@@ -37,9 +37,8 @@ def run(
     store: cli.StoreOption = None,
 ) -> None:
     """Run a system over its dataset, score it, and gate it, by default under release.yaml."""
-    beside = project.parent / "release.yaml"
     job = cli.Job(
-        policy=policy or (beside if beside.exists() else None),
+        policy=policy or cli.policy_beside(project),
         base_policy=base_policy,
         store=store,
         as_json=as_json,
@@ -59,5 +58,5 @@ def run(
             on_progress=on_progress,
         )
     for note in made.notes:
-        job.say(printable(note))
+        job.note(printable(note))
     job.decide([before, made] if before else [made], new=[made])

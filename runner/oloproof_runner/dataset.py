@@ -26,6 +26,7 @@ class Dataset:
 
     def __init__(self, path: Path) -> None:
         self.ids: list[str] = []
+        self.repeated_inputs = 0
         self._starts = array("Q")
         self._copy = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
         try:
@@ -44,6 +45,7 @@ class Dataset:
 
     def _load(self, path: Path, name: str) -> None:
         first_lines: dict[str, int] = {}
+        inputs: set[int] = set()
         faults: list[str] = []
         total = 0
         for line, row in _rows(path, name):
@@ -60,8 +62,10 @@ class Dataset:
                     faults.append(f"{name}, line {line}: {fault}")
             else:
                 self.ids.append(case["id"])
+                inputs.add(hash(repr(case["input"])))
                 self._starts.append(self._copy.tell())
                 self._copy.write(json.dumps(case).encode() + b"\n")
+        self.repeated_inputs = len(self.ids) - len(inputs)
         if faults:
             raise InputError(fault_list(faults, total))
         if not self.ids:

@@ -131,11 +131,12 @@ def test_a_pipeline_sends_only_what_is_cleared(cli):
     assert not any("PRIVATE" in text or "undisclosed" in text for text in texts)
 
 
-def test_a_pipeline_that_names_no_policy_is_gated_by_the_one_beside_it(cli):
+@pytest.mark.parametrize("name", ["release.yaml", "release.yml"])
+def test_a_pipeline_that_names_no_policy_is_gated_by_the_one_beside_it(cli, name):
     write("job/a.csv", rows_of([0] * 30))
     job = write("job/job.yaml", "candidate: a.csv")
     assert cli("pipeline", job).exit_code == 0
 
     # None of 30 puts the upper bound at 1 - 0.025 ** (1 / 30) = 0.116, so 0.5 is ruled out.
-    write("job/release.yaml", json.dumps(policy_of({"min": 0.5})))
+    write(f"job/{name}", json.dumps(policy_of({"min": 0.5})))
     assert cli("pipeline", job).exit_code == 1

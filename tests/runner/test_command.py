@@ -140,3 +140,14 @@ def test_looks_take_whole_groups_in_an_order_of_their_own(questions):
     assert all(len(added) == 3 * len({case[:-2] for case in added}) for added in taken(ids))
     assert (looks[-1].share, looks[-1].cases_left) == (0.6, 0)
     assert sum(look.share for look in looks) <= 1
+
+
+def test_the_summary_tells_of_reuse_and_of_copied_inputs(cli, folder):
+    folder.cases(3)
+    wrong_every(folder, 10)
+    assert "copy" not in cli("run").stdout
+    assert "Called the system for 0 cases" in cli("run", "--summary", "markdown").stdout
+
+    cases = (f'{{"id": "c{n}", "input": {n % 2}, "expected": 1}}\n' for n in range(5))
+    folder.write("cases.jsonl", "".join(cases))
+    assert "3 of 5 cases is a copy" in cli("run").stdout

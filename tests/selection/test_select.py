@@ -1,9 +1,10 @@
 import json
+import pickle
 
 import pytest
 
 from benchmarks.selection import error_rates
-from oloproof import InputError, Store, read_scores, select
+from oloproof import InputError, Store, check, read_scores, select
 from tests.builders import policy_of, rows_of, write
 
 CHEAPEST = {"metric": "cost", "direction": "minimize"}
@@ -145,3 +146,16 @@ def test_luck_is_rarely_selected_and_rarely_leads(candidates):
 def test_python_says_what_form_an_argument_takes(objective, policy, words):
     with pytest.raises(InputError, match=words):
         select({"a": candidate([1, 2])}, objective, policy)
+
+
+@pytest.mark.parametrize(("failures", "is_allowed"), [(0, True), (10, False), (40, False)])
+def test_a_result_is_true_only_if_it_allows(failures, is_allowed):
+    run = candidate([1] * 50, failures)
+
+    assert bool(check(run, POLICY)) is bool(select({"a": run}, CHEAPEST, POLICY)) is is_allowed
+
+
+def test_a_run_can_be_sent_to_another_process():
+    run = read_scores(candidate([1, 2]))
+
+    assert pickle.loads(pickle.dumps(run)).table.equals(run.table)

@@ -9,6 +9,7 @@ lazy from oloproof.cli.options import (
     PolicyOption,
     StoreOption,
     SummaryOption,
+    policy_beside,
 )
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "StoreOption",
     "SummaryOption",
     "new_app",
+    "policy_beside",
     "progress_display",
     "say",
     "say_json",

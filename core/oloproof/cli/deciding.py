@@ -63,6 +63,11 @@ class Job:
         """Print for people, on standard error if a record or a summary has standard output."""
         (tell if self._as_json or self._summary else say)(text)
 
+    def note(self, text: str) -> None:
+        """Say how a run came about, now and again in the summary."""
+        self._notes.append(text)
+        self.say(text)
+
     def load(self, reference: str) -> Run:
         """Read a stored run by its ID, a prefix, its name or `latest`."""
         run = self.store.load(reference)
@@ -80,8 +85,7 @@ class Job:
         with self.store.in_use(), progress_display(fetch.source.name) as on_progress:
             run = fetch.run(on_progress)
         for note in run.notes:
-            self._notes.append(f"{run.label}: {printable(note)}")
-            self.say(self._notes[-1])
+            self.note(f"{run.label}: {printable(note)}")
         return run
 
     def decide(self, runs: Sequence[Run], new: Sequence[Run] = ()) -> NoReturn:

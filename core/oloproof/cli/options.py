@@ -44,6 +44,12 @@ CandidateOption = Annotated[
 ]
 
 
+def policy_beside(file: Path) -> Path | None:
+    """Find the policy that a project, pipeline or selection file takes by default."""
+    paths = (file.parent / name for name in ("release.yaml", "release.yml"))
+    return next((path for path in paths if path.exists()), None)
+
+
 def sides_of(positions: list[str] | None, baseline: str | None, candidate: str | None) -> list[str]:
     """Return the candidate, after the baseline if there is one."""
     rest = list(positions or [])

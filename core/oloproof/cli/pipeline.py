@@ -52,8 +52,7 @@ def pipeline(
             f"{document.lines('policy').at()}: name the policy file, or remove the key."
         )
     # As with `run` and `select`: a forgotten key must not turn a gate into a success.
-    beside = folder / "release.yaml"
-    policy = folder / document.policy if document.policy else beside if beside.exists() else None
+    policy = folder / document.policy if document.policy else o.policy_beside(file)
     job = Job(
         policy=policy,
         base_policy=base_policy,

@@ -72,10 +72,10 @@ def show(
     report = check(loaded, labels=stored.labels()) if is_finished else None
     failed = _failures(loaded, read_policy(policy) if policy else None) if failures else None
     if as_json:
-        fields = report.model_dump() if report else {"metrics": []}
+        fields = {"metrics": []} if report is None else report.model_dump()
         say_json(**fields, history=history, failures=failed)
         return
-    if report:
+    if report is not None:
         lines = [*run_lines(report.runs), *map(metric_line, report.metrics), *caveats(report)]
     else:
         lines = [f"Run: {loaded.id} stopped early, so only its policy gives it intervals."]

@@ -48,7 +48,7 @@ def select(
     """Choose the best candidate that proves every rule, by default those of release.yaml."""
     document = read_document(file, SelectionFile)
     candidates, objective = document.select.candidates, document.select.objective
-    policy = policy or file.with_name("release.yaml")
+    policy = policy or o.policy_beside(file) or file.with_name("release.yaml")
     job = Job(policy=policy, store=store, as_json=as_json, summary=summary, html=html)
     assert job.policy is not None
     check_selectable(job.policy, objective)

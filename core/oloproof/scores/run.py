@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -81,7 +80,7 @@ class Run:
             for name, start, end in zip(instruments, [0, *ends], ends, strict=False)
         }
         identity = _identify(cases, instruments, columns)
-        return cls(identity, cases, MappingProxyType(instruments), MappingProxyType(columns))
+        return cls(identity, cases, frozendict(instruments), frozendict(columns))
 
 
 def _identify(

@@ -63,7 +63,7 @@ class Manifest(Model):
 
     @property
     def record(self) -> Report | Selection:
-        record = self.report or self.selection
+        record = self.selection if self.report is None else self.report
         assert record is not None
         return record
 
@@ -71,7 +71,7 @@ class Manifest(Model):
     def _check_parts(self) -> Self:
         if (self.report is None) == (self.selection is None):
             raise ValueError("a push holds one result")
-        named = len(self.selection.candidates) if self.selection else min(len(self.runs), 2)
+        named = min(len(self.runs), 2) if self.selection is None else len(self.selection.candidates)
         if named != len(self.runs) or self.scores.keys() - {run.id for run in self.runs}:
             raise ValueError("the runs are not those that the result names")
         return self

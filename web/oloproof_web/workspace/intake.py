@@ -86,14 +86,14 @@ def _keep(
         added = {r.entry.id: runs.add(db, by, r) for r in new_runs if r.entry.id not in held}
         if _is_a_run_alone(made):
             return Kept(made.runs[0].id, "runs", new=bool(added))
-        if manifest.selection and not new_policy:
+        if manifest.selection is not None and not new_policy:
             _require_same_policy(db, by.project, manifest)
         is_new = not results.holds(db, by, entry.id)
         if is_new:
             keys = held | added
-            candidates = made.runs if manifest.selection else made.runs[-1:]
+            candidates = made.runs if manifest.selection is not None else made.runs[-1:]
             results.add(db, by, entry, manifest, (keys[run.id] for run in candidates))
-    return Kept(entry.id, "candidates" if manifest.selection else "comparisons", is_new)
+    return Kept(entry.id, "candidates" if manifest.selection is not None else "comparisons", is_new)
 
 
 def _is_a_run_alone(made: Dossier) -> bool:

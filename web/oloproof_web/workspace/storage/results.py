@@ -35,7 +35,7 @@ class StoredResult(NamedTuple):
 
 def entry_of(manifest: Manifest) -> ResultEntry:
     names = tuple(run.name or run.id for run in manifest.runs)
-    if selection := manifest.selection:
+    if (selection := manifest.selection) is not None:
         result_id, answer = selection.id, selection.sentences[0]
         return ResultEntry(
             id=result_id, time=now(), names=names, verdict=selection.outcome, headline=answer
@@ -81,7 +81,7 @@ def policies_of(db: Connection, project: int, manifest: Manifest) -> list[set[st
 
     Hashing or withholding gives the same scores a new ID, so a run is known by its local one too.
     """
-    candidates = manifest.runs if manifest.selection else manifest.runs[-1:]
+    candidates = manifest.runs if manifest.selection is not None else manifest.runs[-1:]
     ids = {run_id for run in candidates for run_id in (run.id, run.local_id)}
     query = (
         select(runs.c.id, runs.c.local_id, results.c.policy)
@@ -130,7 +130,7 @@ def load(db: Connection, key: int) -> StoredResult:
 
 
 def _kind_of(manifest: Manifest) -> Kind:
-    return "selection" if manifest.selection else "report"
+    return "selection" if manifest.selection is not None else "report"
 
 
 def _is(member: Member, result_id: str) -> ColumnElement[bool]:

@@ -35,7 +35,7 @@ class NewRun:
         )
         parquet = io.BytesIO()
         scores_frame(run).write_parquet(parquet, statistics=False)
-        record = checked.model_dump_json() if checked else None
+        record = None if checked is None else checked.model_dump_json()
         return cls(entry, local_id, record, parquet.getvalue())
 
 
