@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.harness import OLOPROOF, Cost, Table, peer_venv, report, timed_process
+from benchmarks.harness import OLOPROOF, Cost, Table, best_in_turn, peer_venv, report, timed_process
 
 # Keeps DeepEval from reporting its use, or reading keys from a .env file.
 QUIET = {"DEEPEVAL_TELEMETRY_OPT_OUT": "1", "DEEPEVAL_DISABLE_DOTENV": "1"}
@@ -218,19 +218,18 @@ def race(job: Job, count: int, tries: int) -> list[object]:
         folder = Path(name)
         path = job.write(folder, count)
         python = eval_tools() if job.needs_library else Path(sys.executable)
-        ours: list[Cost] = []
-        theirs: list[Cost] = []
-        for _ in range(tries):
+
+        def export() -> Cost:
             (folder / "ours.csv").unlink(missing_ok=True)
-            ours.append(
-                timed_process([OLOPROOF, "scores", "export", *job.source, path, "ours.csv"], folder)
-            )
-            theirs.append(
-                timed_process([python, "-c", PREAMBLE + job.loop, path, "loop.csv"], folder)
-            )
+            command = [OLOPROOF, "scores", "export", *job.source, path, "ours.csv"]
+            return timed_process(command, folder)
+
+        def loop() -> Cost:
+            return timed_process([python, "-c", PREAMBLE + job.loop, path, "loop.csv"], folder)
+
+        best, peer = best_in_turn(export, loop, rounds=tries)
         if not agree(folder / "ours.csv", folder / "loop.csv"):
             raise RuntimeError(f"{job.label}: the adapter and the loop gave different scores")
-        best, peer = min(ours), min(theirs)
         return [
             job.label,
             f"{path.stat().st_size / 2**20:.0f} MB",

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeIs
 
 from oloproof.errors import InputError, OloproofError, printable
 
@@ -22,6 +22,10 @@ class Upload(NamedTuple):
 
 
 File = str | os.PathLike[str] | Upload
+
+
+def is_file(value: object) -> TypeIs[File]:
+    return isinstance(value, str | os.PathLike | Upload)
 
 
 def name_of(file: File) -> str:

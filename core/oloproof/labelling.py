@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from oloproof.api import AnyPolicy
 from oloproof.errors import InputError, quoted, suggest
-from oloproof.files import Upload
+from oloproof.files import is_file
 from oloproof.judges.draw import Draw, Token
 from oloproof.judges.entries import Retirement, SignOff
 from oloproof.judges.labels import Labels
@@ -101,8 +101,10 @@ class Labelling:
 
         Labels made elsewhere have a `case_id` and no `row`, and need `run` and `criterion`.
         """
-        is_file = isinstance(labels, str | os.PathLike | Upload)
-        table = read_table(labels, COLUMNS) if is_file else table_of(labels, "the labels", COLUMNS)
+        if is_file(labels):
+            table = read_table(labels, COLUMNS)
+        else:
+            table = table_of(labels, "the labels", COLUMNS)
         draw, answers = self._read(table, None if run is None else self._run(run), criterion)
         with appending(self.store) as job:
             entries, receipt = record(draw, answers, job.labels, job.time)

@@ -9,12 +9,18 @@ from tests.judges.desk import Desk, mixed, policy_file
 CORRECTED = {"metrics": {"m": {"correct_with_labels": True}}}
 
 
-def lenient(cli, share=0.7, *, verdict=True, hidden=False, **details):
-    """A validated judge that gives `verdict` wrongly in 20 of 200 labelled cases."""
+def flattered_in(cli, share, errors, verdict=True, hidden=False, **details):
+    """A run whose judge gives `verdict` wrongly in `errors` of 200 labelled cases."""
     desk = Desk(cli, mixed(2000, share), **details)
     rows = desk.export(200)
-    wrong = [at for at, row in enumerate(rows) if desk.values[row["case_id"]] == verdict][::2][:20]
-    desk.label(200, **{"blank" if hidden else "wrong": wrong})
+    given = [at for at, row in enumerate(rows) if desk.values[row["case_id"]] == verdict]
+    desk.label(200, **{"blank" if hidden else "wrong": given[::2][:errors]})
+    return desk
+
+
+def lenient(cli, share=0.7, **details):
+    """A validated judge that errs one way in 20 of 200 labelled cases."""
+    desk = flattered_in(cli, share, 20, **details)
     assert desk.validate()["validated"]
     return desk
 
@@ -128,15 +134,6 @@ def test_missing_cases_go_to_their_worst(cli, is_absent):
     assert decision["missing"] == 200
     assert 0.33 < decision["lower"] < stats.beta.ppf(0.025, 400, 601)
     assert 0.67 > decision["upper"] > stats.beta.ppf(0.975, 601, 400)
-
-
-def flattered_in(cli, share, wrong, verdict=True):
-    """A run whose judge gives `verdict` wrongly in `wrong` of 200 labelled cases."""
-    desk = Desk(cli, mixed(2000, share))
-    rows = desk.export(200)
-    given = [at for at, row in enumerate(rows) if desk.values[row["case_id"]] == verdict]
-    desk.label(200, wrong=given[::2][:wrong])
-    return desk
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
+from importlib.metadata import version as version_of
 from typing import Annotated, NoReturn
-lazy from importlib.metadata import version as version_of
 
 import typer
 

@@ -37,10 +37,7 @@ def reversing_bias(passed: Decision, standing: Standing, direction: Direction | 
     if passed.failures is not None and passed.max_failures is not None:
         survives = passed.failures + passed.missing + share * passed.n <= passed.max_failures
     else:
-        assert passed.lower is not None
-        assert passed.upper is not None
-        fair = Interval(passed.lower - bias, passed.upper - bias)
-        survives = Bar(passed.floor, passed.ceiling, "threshold").state(fair) == "PASS"
+        survives = _survives(passed, bias)
     return 0.0 if survives else bias
 
 
@@ -54,15 +51,26 @@ def reversing_gap(passed: Decision, standing: Standing, baseline: str, candidate
     if before is None or after is None:
         return 0.0
     assert passed.scale is not None
+    span = passed.scale[1] - passed.scale[0]
+    tilts = span * _favour(after, before), -span * _favour(before, after)
+    return next((tilt for tilt in tilts if not _survives(passed, tilt)), 0.0)
+
+
+def suspected_bias(passed: Decision, standing: Standing) -> float:
+    """Return the judge's estimated bias if, once established, it would undo a `min` or `max`."""
+    assert passed.scale is not None
+    shares = [audit.findings.bias.estimate or 0.0 for audit in standing.audits if audit.findings]
+    span = passed.scale[1] - passed.scale[0]
+    bias = span * (max if passed.form == "min" else min)([0.0, *shares])
+    return 0.0 if _survives(passed, bias) else bias
+
+
+def _survives(passed: Decision, bias: float) -> bool:
+    """Whether a rule still passes with the bias taken off its interval."""
     assert passed.lower is not None
     assert passed.upper is not None
-    span = passed.scale[1] - passed.scale[0]
-    upward, downward = span * _favour(after, before), span * _favour(before, after)
-    if upward and passed.floor is not None and passed.lower - upward <= passed.floor:
-        return upward
-    if downward and passed.ceiling is not None and passed.upper + downward >= passed.ceiling:
-        return -downward
-    return 0.0
+    bar = Bar(passed.floor, passed.ceiling, "margin" if passed.paired else "threshold")
+    return bar.state(Interval(passed.lower - bias, passed.upper - bias)) == "PASS"
 
 
 def _favour(one: Findings, other: Findings) -> float:

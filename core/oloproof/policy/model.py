@@ -1,6 +1,5 @@
 """The policy file."""
 
-import os
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
@@ -18,7 +17,7 @@ from oloproof.documents import Lines, read_document, validated
 from oloproof.errors import InputError, quoted
 from oloproof.evidence.groups import group_keys, is_group_pattern
 from oloproof.evidence.interval import DEFAULT_METHOD
-from oloproof.files import File, Upload
+from oloproof.files import File, is_file
 from oloproof.models import Model, Number, digest_of, fault_at, folded
 
 _AnyCase = BeforeValidator(lambda word: folded(word) if isinstance(word, str) else word)
@@ -204,6 +203,6 @@ def read_policy(policy: File | Policy | dict[str, Any]) -> Policy:
         return policy
     if isinstance(policy, dict):
         return validated(Policy, policy, Lines("the policy"))
-    if not isinstance(policy, str | os.PathLike | Upload):
+    if not is_file(policy):
         raise InputError('Give the policy as a path, such as "release.yaml", or as a dictionary.')
     return read_document(policy, Policy)

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from oloproof.errors import printable, quoted
 from oloproof.evidence.changes import Change
-from oloproof.evidence.interval import Interval
 from oloproof.judges.standing import Standing
-from oloproof.policy.bars import Bar
+from oloproof.policy.judged import suspected_bias
 from oloproof.policy.records import Decision, Gate, Metric, ReportRecord, RunSummary
 from oloproof.render.figures import counted, level_text, listed
 from oloproof.render.judges import judge_steps, label_steps, standing_sentence
@@ -98,18 +97,11 @@ def caveats(report: ReportRecord) -> Iterator[str]:
 
 def _leniency_caveats(report: ReportRecord) -> Iterator[str]:
     """Name each PASS that the judge's estimated bias would undo, were that bias established."""
-    audits = {standing.criterion: standing.audits for standing in report.evaluators}
+    standings = {standing.criterion: standing for standing in report.evaluators}
     for passed in report.decisions:
         if passed.state != "PASS" or passed.form not in ("min", "max") or passed.corrected:
             continue
-        assert passed.scale is not None
-        assert passed.lower is not None
-        assert passed.upper is not None
-        shares = [a.findings.bias.estimate or 0.0 for a in audits[passed.metric] if a.findings]
-        span = passed.scale[1] - passed.scale[0]
-        bias = span * (max if passed.form == "min" else min)([0.0, *shares])
-        fair = Interval(passed.lower - bias, passed.upper - bias)
-        if Bar(passed.floor, passed.ceiling, "threshold").state(fair) != "PASS":
+        if bias := suspected_bias(passed, standings[passed.metric]):
             yield (
                 f"{printable(passed.rule)} passes on the judge's scores. People's labels put those "
                 f"about {bias_text(passed, bias)} too {'high' if bias > 0 else 'low'}, which would "

@@ -1,6 +1,5 @@
 """The ways to get a run: from a file, Python values, events or an installed source."""
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from oloproof.documents import Lines, relative_to, validated
 from oloproof.errors import InputError, OloproofError, PluginError, printable, quoted, suggest
 from oloproof.events import Event
-from oloproof.files import Upload, name_of
+from oloproof.files import is_file, name_of
 from oloproof.hookspecs import ScoreSource
 from oloproof.plugins import installed_plugins
 from oloproof.scores.build import build_run
@@ -29,7 +28,7 @@ def read_scores(scores: Any, *, name: str | None = None, **options: Any) -> Run:
     """
     if isinstance(scores, Run):
         return replace(scores, name=name or scores.name)
-    if isinstance(scores, str | os.PathLike | Upload):
+    if is_file(scores):
         table = read_table(scores, COLUMNS)
         name = name or Path(name_of(scores)).stem
     else:

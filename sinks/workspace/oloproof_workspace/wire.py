@@ -62,6 +62,11 @@ class Manifest(Model):
     scores: dict[RunId, Annotated[int, Field(gt=0)]] = Field(default_factory=dict)
 
     @property
+    def candidates(self) -> tuple[PushedRun, ...]:
+        """The runs that were decided on: all but a comparison's baseline."""
+        return self.runs[-1:] if self.selection is None else self.runs
+
+    @property
     def record(self) -> Report | Selection:
         record = self.selection if self.report is None else self.report
         assert record is not None

@@ -91,8 +91,7 @@ def _keep(
         is_new = not results.holds(db, by, entry.id)
         if is_new:
             keys = held | added
-            candidates = made.runs if manifest.selection is not None else made.runs[-1:]
-            results.add(db, by, entry, manifest, (keys[run.id] for run in candidates))
+            results.add(db, by, entry, manifest, (keys[run.id] for run in manifest.candidates))
     return Kept(entry.id, "candidates" if manifest.selection is not None else "comparisons", is_new)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
-lazy from alembic import command
+lazy from alembic import command  # Slow to import, and the worker processes never migrate.
 lazy from alembic.config import Config
 lazy from alembic.migration import MigrationContext
 lazy from alembic.script import ScriptDirectory
@@ -62,7 +62,6 @@ class Database:
 
     def migrate(self) -> None:
         """Make or upgrade the schema, all or none. A newer or foreign one is refused untouched."""
-        # Slow to import, and the worker processes never migrate.
         config = Config()
         config.set_main_option("script_location", f"{__package__}:migrations")
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}

@@ -81,8 +81,7 @@ def policies_of(db: Connection, project: int, manifest: Manifest) -> list[set[st
 
     Hashing or withholding gives the same scores a new ID, so a run is known by its local one too.
     """
-    candidates = manifest.runs if manifest.selection is not None else manifest.runs[-1:]
-    ids = {run_id for run in candidates for run_id in (run.id, run.local_id)}
+    ids = {run_id for run in manifest.candidates for run_id in (run.id, run.local_id)}
     query = (
         select(runs.c.id, runs.c.local_id, results.c.policy)
         .select_from(runs.join(decided).join(results))
@@ -93,7 +92,7 @@ def policies_of(db: Connection, project: int, manifest: Manifest) -> list[set[st
     for run_id, local_id, policy in db.execute(query.distinct()):
         policies[run_id].add(policy)
         policies[local_id].add(policy)
-    return [policies[run.id] | policies[run.local_id] for run in candidates]
+    return [policies[run.id] | policies[run.local_id] for run in manifest.candidates]
 
 
 def newest(
