@@ -27,6 +27,7 @@ class ProjectCode:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._roots_by_path: dict[tuple[str, ...], list[Path]] = {}
         self._package = f"_oloproof_project_{next(_numbers)}"
         self._builtins = vars(builtins) | {"__import__": self._import, "print": _print_aside}
         root = ModuleSpec(self._package, None, is_package=True)
@@ -84,13 +85,18 @@ class ProjectCode:
         plain = next((root for root in roots if (root / top).is_dir()), None)
         return None if plain is None or _is_installed(top) else plain
 
-    def _inner_roots(self) -> Iterator[Path]:
+    def _inner_roots(self) -> list[Path]:
         """Give folders such as `src`, which an editable install or the code puts on the path."""
-        for entry in sys.path:
-            root = Path(entry).resolve()
+        # An import inside a function asks again for every case, so each path is searched once.
+        if (path := tuple(sys.path)) not in self._roots_by_path:
+            roots = (Path(entry).resolve() for entry in path)
             # What `pip install --target` fills is others' code, which may not load twice.
-            if is_own(root, self._folder) and not any(root.glob("*.dist-info")):
-                yield root
+            self._roots_by_path[path] = [
+                root
+                for root in roots
+                if is_own(root, self._folder) and not any(root.glob("*.dist-info"))
+            ]
+        return self._roots_by_path[path]
 
     def _import(
         self,
